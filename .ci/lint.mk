@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The linters. Each file is checked by a rule of its own, so that they run in parallel.
+
+FILES ?= $(call files,include kmod user selftests,%.c %.h) \
+	 $(shell grep -rlE '^(.!/bin/(ba)?sh|. shellcheck shell=)' .ci selftests $(wildcard docs debian))
+
+LINT_C = $(filter %.c %.h,$(FILES))
+LINT_SHELL = $(filter-out %.c %.h %.md %.mk %Kbuild %Makefile,$(FILES))
+# Code that only Kbuild can compile is left to sparse.
+LINT_TIDY = $(filter-out kmod/% $(TEST_MODULE_DIRS:=/%),$(filter %.c,$(FILES)))
+
+# Advice that holds only inside the kernel tree, or that clang-format overrules.
+CHECKPATCH_IGNORE := FILE_PATH_CHANGES,LINUX_VERSION_CODE,CONSTANT_COMPARISON
+CHECKPATCH_IGNORE_USER := PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,SSCANF_TO_KSTRTO,NAKED_SSCANF
+CHECKPATCH_IGNORE_USER := $(CHECKPATCH_IGNORE_USER),STRCPY,STRLCPY,STRNCPY,PREFER_FALLTHROUGH
+
+.PHONY: lint format shellcheck clang-format
+lint:
+	+$(Q)$(MAKE) -k $(if $(LINT_C),clang-format) $(if $(LINT_SHELL),shellcheck) \
+		$(LINT_C:%=checkpatch/%) $(LINT_TIDY:%=clang-tidy/%)
+
+format:
+	$(Q)clang-format -i $(LINT_C)
+
+clang-format:
+	$(Q)clang-format --dry-run --Werror $(LINT_C)
+
+shellcheck:
+	$(Q)shellcheck -x $(LINT_SHELL)
+
+checkpatch/%: FORCE | $(KSRC)
+	$(Q)$(KSRC)/scripts/checkpatch.pl --no-tree --terse --no-summary --show-types \
+		--ignore $(CHECKPATCH_IGNORE) \
+		$(if $(filter kmod/%,$*),,--ignore $(CHECKPATCH_IGNORE_USER)) -f $*
+
+clang-tidy/%: FORCE | $(KSRC)
+	$(Q)out=$$(clang-tidy --quiet $* -- -std=gnu11 $(KC2C_CPPFLAGS) $(TEST_CPPFLAGS) 2>&1) || \
+		{ echo "$$out"; exit 1; }
