@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KC2C_OWNER_H
+#define KC2C_OWNER_H
+
+#include <linux/types.h>
+#include <net/netlink.h>
+
+#include <uapi/kc2c_owner.h>
+
+struct kc2c_owners;
+
+/* @offsets is untrusted, and NULL without BTF. Returns an ERR_PTR on failure. */
+struct kc2c_owners *kc2c_owners_create(const struct kc2c_offsets *offsets, size_t max_bytes,
+				       struct netlink_ext_ack *extack);
+void kc2c_owners_destroy(struct kc2c_owners *owners);
+
+/*
+ * Any context, NMI included, for every sample of a kernel address: whatever
+ * must be read at the time of the access, because the page may have another
+ * use by the time that the collector runs. @phys is 0 if unknown.
+ */
+u64 kc2c_owner_tag(const struct kc2c_owners *owners, u64 addr, u64 phys);
+
+/* The rest run in process context, one at a time, and may sleep. */
+
+/* Called once before the samples of each epoch are identified. */
+void kc2c_owners_refresh(struct kc2c_owners *owners);
+
+/* Returns the index of the owner, or 0, and the place of @addr in its object. */
+u32 kc2c_owner_identify(struct kc2c_owners *owners, u64 addr, u64 phys, u64 tag, u32 *offset);
+
+/* Entry 0 stands for "unknown". */
+const struct kc2c_owner *kc2c_owners_table(const struct kc2c_owners *owners, u32 *count);
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/profile.h"
+
+#include <stdarg.h>
+
+#include "profile/tables.h"
+
+#define TABLE(member, row_zero)                                         \
+	{                                                               \
+		.offset = offsetof(struct profile, member),             \
+		.row_size = sizeof(*((struct profile *)0)->member.items), \
+		.has_row_zero = (row_zero),                             \
+	}
+
+/* The order is that of the file: add to the end. */
+const struct table profile_tables[] = {
+	TABLE(ids, false),
+	TABLE(notes, false),
+	TABLE(output, false),
+	TABLE(cpus, false),
+	TABLE(lines, false),
+	TABLE(sites, false),
+	TABLE(codes, true),
+	TABLE(binaries, true),
+	TABLE(sources, true),
+	TABLE(stacks, true),
+	TABLE(objects, true),
+	TABLE(fields, true),
+	TABLE(types, true),
+	TABLE(members, true),
+	{},
+};
+
+void profile_init(struct profile *profile)
+{
+	*profile = (struct profile){ .meta.line_size = 64 };
+	strings_init(&profile->strings);
+	for (const struct table *table = profile_tables; table->row_size; table++)
+		vec_extend(table_rows(profile, table), table->row_size, table->has_row_zero);
+}
+
+void profile_free(struct profile *profile)
+{
+	strings_free(&profile->strings);
+	for (const struct table *table = profile_tables; table->row_size; table++)
+		vec_release(table_rows(profile, table));
+}
+
+void profile_note(struct profile *profile, enum note_kind kind, const char *fmt, ...)
+{
+	char text[1024];
+	va_list args;
+	str_id id;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	id = profile_add_str(profile, text);
+	vec_for_each(note, &profile->notes)
+		if (note->text == id)
+			return;
+	*vec_push(&profile->notes) = (struct note){ .kind = kind, .text = id };
+}
+
+void profile_clear_notes(struct profile *profile, enum note_kind kind)
+{
+	u32 kept = 0;
+
+	vec_for_each(note, &profile->notes)
+		if (note->kind != kind)
+			profile->notes.items[kept++] = *note;
+	profile->notes.len = kept;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs the stages that put names on a profile, in their order. */
+#ifndef KC2C_RECORD_NAMING_H
+#define KC2C_RECORD_NAMING_H
+
+#include "record/snapshot.h"
+
+struct maps;
+
+struct naming_options {
+	const char *system_map;
+	const char *vmlinux;
+	bool no_source;
+};
+
+/* What is known beside the profile. Any member may be missing. */
+struct naming_input {
+	const struct naming_options *options;
+	/* The profile is of the kernel that is running, since its last boot. */
+	bool live;
+	/* Missing when a saved profile is named again, from other files. */
+	const struct snapshot *snapshot;
+	struct maps *maps;
+};
+
+/* Fails only for a file that the user named; any other lack becomes a note. */
+int profile_name(struct profile *profile, const struct naming_input *input);
+
+#endif

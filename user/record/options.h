@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What to record: the options that record, start and top share. */
+#ifndef KC2C_RECORD_OPTIONS_H
+#define KC2C_RECORD_OPTIONS_H
+
+#include <argp.h>
+#include <sys/types.h>
+
+#include "util/cpus.h"
+#include "util/vec.h"
+
+/* All zeroes asks for the defaults. */
+struct record_options {
+	VEC(const char *) events; /* each -e, as typed */
+	u32 ldlat;
+	u64 period;
+	u32 freq;
+	bool no_kernel;
+	bool no_user;
+	bool stacks;
+	bool all_tasks; /* -a */
+	bool has_cpus;
+	struct cpus cpus;
+	VEC(pid_t) pids;
+	const char *cgroup; /* the path of its directory */
+	u64 memory;
+};
+
+/* A child parser, whose input is a struct record_options. */
+extern const struct argp record_argp;
+
+void record_options_free(struct record_options *options);
+
+#endif
