@@ -54,3 +54,7 @@ $(TEST_MODULES): $(MODDIR)/%/built: $(call files,selftests/vm/plugin,%.h) $(KERN
 .PHONY: tests workloads
 tests: $(TEST_PROGRAMS)
 workloads: $(WORKLOADS)
+
+# What selftests/vm/run brings up to date before each boot.
+.PHONY: guest
+guest: $(if $(wildcard user/main.c),$(B)/kc2c) workloads $(if $(wildcard Kbuild),$(MODDIR)/kc2c.ko) $(TEST_MODULES)
