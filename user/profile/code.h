@@ -23,10 +23,12 @@ struct code {
 	u32 source; /* its innermost source position */
 };
 
+#define BINARY_KERNEL "[kernel]"
+
 /* The kernel, a module, a program or a library. */
 struct binary {
-	str_id path;
-	str_id build_id;
+	str_id path; /* or BINARY_KERNEL, "[ext4]", "[vdso]", "[jit]" */
+	str_id build_id; /* in lower-case hex */
 };
 
 struct source_line {
