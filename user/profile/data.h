@@ -53,6 +53,11 @@ struct object {
 
 enum field_flags {
 	FIELD_LOCK = 1 << 0, /* a lock, or a part of one */
+	/* No layout is known: the offset and the size (or 0) are those of the access. */
+	FIELD_UNTYPED = 1 << 1,
+	/* Several members of a union, or several bitfields, fit: the path has "{a|b}". */
+	FIELD_AMBIGUOUS = 1 << 2,
+	FIELD_PADDING = 1 << 3, /* no member lies there */
 };
 
 /* The member of an object that an access touched. */
