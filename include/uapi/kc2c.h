@@ -19,7 +19,6 @@
 #define KC2C_MAX_PIDS 64
 #define KC2C_MAX_FRAMES 64 /* in one call stack */
 #define KC2C_MAX_CONTEXT 8192 /* bytes */
-#define KC2C_MIN_PERIOD 1
 #define KC2C_MAX_FREQ 100000
 #define KC2C_MIN_MEMORY (1ULL << 20)
 #define KC2C_MAX_MEMORY (4ULL << 30)
@@ -49,7 +48,8 @@ enum kc2c_attr {
 	KC2C_A_OFFSETS, /* struct kc2c_offsets */
 	KC2C_A_CONTEXT, /* the client's own bytes, returned by STATUS */
 
-	/* STOP */
+	/* STOP and RELEASE */
+	KC2C_A_ID, /* u64, from STATUS: act only on this recording */
 	KC2C_A_KEEP, /* flag: the recording outlives its owner */
 
 	/* SUBMIT */
@@ -103,7 +103,8 @@ enum kc2c_flags {
 	KC2C_F_NO_USER = 1 << 2,
 	KC2C_F_OWNED = 1 << 3, /* ends when the starting socket closes */
 	KC2C_F_SUBMIT = 1 << 4, /* the starting socket submits samples */
-	KC2C_F_ALL = (1 << 5) - 1,
+	KC2C_F_KEEP = 1 << 5, /* that end stops it, but does not release it */
+	KC2C_F_ALL = (1 << 6) - 1,
 };
 
 enum kc2c_event_flags {
@@ -243,8 +244,7 @@ enum kc2c_tier {
 struct kc2c_line {
 	__u64 addr; /* within @space */
 	__u32 space;
-	__u16 node; /* of the memory */
-	__u16 nr_sites; /* saturates */
+	__u32 node; /* of the memory */
 	__u64 samples[KC2C_NR_TIERS];
 	__u64 error[KC2C_NR_TIERS];
 	__u64 counts[KC2C_NR_CLASSES];

@@ -32,6 +32,6 @@ void vec_release(struct vec *vec);
 
 /* Declares @item. The body must not grow @v. */
 #define vec_for_each(item, v) \
-	for (typeof((v)->items) item = (v)->items; item && item < (v)->items + (v)->len; item++)
+	for (typeof(*(v)->items) *item = (v)->items; item && item < (v)->items + (v)->len; item++)
 
 #endif
