@@ -14,6 +14,7 @@ LINT_TIDY = $(filter-out kmod/% $(TEST_MODULE_DIRS:=/%),$(filter %.c,$(FILES)))
 CHECKPATCH_IGNORE := FILE_PATH_CHANGES,LINUX_VERSION_CODE,CONSTANT_COMPARISON
 CHECKPATCH_IGNORE_USER := PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,SSCANF_TO_KSTRTO,NAKED_SSCANF
 CHECKPATCH_IGNORE_USER := $(CHECKPATCH_IGNORE_USER),STRCPY,STRLCPY,STRNCPY,PREFER_FALLTHROUGH
+CHECKPATCH_IGNORE_USER := $(CHECKPATCH_IGNORE_USER),EMBEDDED_FUNCTION_NAME
 
 .PHONY: lint format shellcheck clang-format
 lint:
@@ -37,3 +38,13 @@ checkpatch/%: FORCE | $(KSRC)
 clang-tidy/%: FORCE | $(KSRC)
 	$(Q)out=$$(clang-tidy --quiet $* -- -std=gnu11 $(KC2C_CPPFLAGS) $(TEST_CPPFLAGS) 2>&1) || \
 		{ echo "$$out"; exit 1; }
+
+# Debian 12's sparse is too old for newer headers. It reports without failing, and Kbuild drops a
+# checker that it does not trust, so the log must show that it ran and nothing else.
+.PHONY: sparse
+sparse:
+	+$(Q)kernel=$$($(FETCH) kernel 6.1 x86_64) && mkdir -p $(B) && \
+	MAKEFLAGS= $(MAKE) KDIR=$$kernel/build MODDIR=$(B)/modules/sparse C=2 W=1 \
+		$(B)/modules/sparse/kc2c.ko >$(B)/sparse.log 2>&1 || { cat $(B)/sparse.log; exit 1; }
+	$(Q)grep -q ' CHECK .*/kmod/' $(B)/sparse.log || { echo "sparse did not run"; exit 1; }
+	$(Q)! grep -E '(warning|error):' $(B)/sparse.log

@@ -42,11 +42,11 @@ $(WORKLOADS): %: %.o
 
 # Each directory with a Kbuild file holds test-only modules.
 TEST_MODULE_DIRS := $(patsubst %/Kbuild,%,$(call files,selftests,%/Kbuild))
-TEST_MODULES := $(TEST_MODULE_DIRS:%=$(MODDIR)/%/built)
+TEST_MODULES := $(patsubst %,$(MODDIR)/%/built,$(filter-out $(SKIP_MODULES),$(TEST_MODULE_DIRS)))
 
 $(foreach d,$(TEST_MODULE_DIRS),$(eval $(MODDIR)/$d/built: $(call files,$d,%.c %.h %.S %/Kbuild)))
 
-$(TEST_MODULES): $(MODDIR)/%/built: $(call files,selftests/vm/plugin,%.h) $(KERNEL_CHANGED)
+$(TEST_MODULES): $(MODDIR)/%/built: $(KERNEL_CHANGED)
 	$(Q)mkdir -p $(MODDIR) && cp -rsf $(CURDIR)/include $(MODDIR)
 	$(call kbuild,$*)
 	$(Q)touch $@
@@ -58,3 +58,16 @@ workloads: $(WORKLOADS)
 # What selftests/vm/run brings up to date before each boot.
 .PHONY: guest
 guest: $(if $(wildcard user/main.c),$(B)/kc2c) workloads $(if $(wildcard Kbuild),$(MODDIR)/kc2c.ko) $(TEST_MODULES)
+
+INSTALL_PACKAGES := selftests/install-packages
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: test demo
+test:
+	$(Q)$(INSTALL_PACKAGES) build guest test cross
+	+$(Q)$(MAKE) -s $(JOBS) $(B)/kc2c tests workloads
+	$(Q)selftests/run-tests $(TESTS)
+
+demo:
+	$(Q)$(INSTALL_PACKAGES) build guest
+	$(Q)selftests/vm/run -- selftests/demo

@@ -5,6 +5,13 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/kc2c
 
+# What the controller and the tests link against.
+# shellcheck disable=SC2034
+libraries=(
+	libbpf-dev libdw-dev libelf-dev libiberty-dev libjson-c-dev libkmod-dev libmnl-dev
+	libncurses-dev libnl-genl-3-dev libsmartcols-dev libzstd-dev libzydis-dev
+)
+
 note() {
 	echo "${0##*/}: $*" >&2
 }
