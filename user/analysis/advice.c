@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/advice.h"
+
+#include "analysis/place.h"
+#include "util/stream.h"
+
+#define MAX_FIELDS 3
+#define MAX_FUNCTIONS 2
+
+const char *const remedy_keys[NR_REMEDIES] = {
+	[REMEDY_OWN_LINE] = "own_line",
+	[REMEDY_REORDER] = "reorder",
+	[REMEDY_TEST_FIRST] = "test_before_write",
+	[REMEDY_PER_CPU] = "per_cpu",
+};
+
+enum remedy pair_remedy(const struct finding *finding, const struct pair *pair)
+{
+	const struct profile *profile = finding->analysis->profile;
+
+	switch (pair->kind) {
+	case SHARING_FALSE:
+		/* Reordering needs another line of the same object to move to. */
+		if ((pair->flags & (PAIR_SAME_OBJECT | PAIR_VICTIM_WRITTEN)) == PAIR_SAME_OBJECT &&
+		    pair->victim->field != pair->writer->field &&
+		    site_object(profile, pair->victim)->size > finding->analysis->line_size)
+			return REMEDY_REORDER;
+		return REMEDY_OWN_LINE;
+	case SHARING_LOCK:
+		return REMEDY_OWN_LINE;
+	case SHARING_TRUE:
+		if (pair->flags & (PAIR_WRITER_ATOMIC | PAIR_MANY_WRITERS | PAIR_WRITER_LOCK))
+			return REMEDY_PER_CPU;
+		return REMEDY_TEST_FIRST;
+	default:
+		return REMEDY_NONE;
+	}
+}
+
+struct placements count_placements(u32 align, u32 line_size, struct extent a, struct extent b)
+{
+	const struct extent low = a.offset <= b.offset ? a : b;
+	const u64 last = (u64)low.offset + max(low.size, 1U) - 1;
+	const u64 next = max(a.offset, b.offset);
+	struct placements placements = {};
+
+	for (u64 start = 0; start < line_size; start += align ?: line_size) {
+		placements.total++;
+		placements.shared += (start + last) / line_size >= (start + next) / line_size;
+	}
+	return placements;
+}
+
+static struct extent extent_of(const struct profile *profile, const struct site *site)
+{
+	return (struct extent){ site->object_offset, site_width(profile, site) };
+}
+
+struct placements pair_placements(const struct finding *finding, const struct pair *pair)
+{
+	const struct profile *profile = finding->analysis->profile;
+	const u32 align = site_object(profile, pair->victim)->align;
+	const u32 line_size = finding->analysis->line_size;
+
+	if (!pair->writer || pair->kind == SHARING_TRUE || !(pair->flags & PAIR_SAME_OBJECT) ||
+	    !align || align >= line_size)
+		return (struct placements){};
+	return count_placements(align, line_size, extent_of(profile, pair->writer),
+				extent_of(profile, pair->victim));
+}
+
+char *pair_end_name(const struct finding *finding, const struct site *end)
+{
+	const struct profile *profile = finding->analysis->profile;
+	const struct site *top = finding->all.top;
+	const bool alone = finding->line ?
+				   finding->objects.len == 1 :
+				   site_type_key(profile, end) == site_type_key(profile, top);
+	const bool named = site_field(profile, end)->path;
+
+	if (finding->line && !named)
+		return xasprintf("offset %u", finding_offset(finding, end));
+	return alone && named ? place_name(profile, end) : place_full_name(profile, end);
+}
+
+/* Some fields, hottest first. */
+struct ends {
+	const struct site *items[MAX_FIELDS];
+	u32 len;
+	bool more;
+};
+
+static void add_end(const struct finding *finding, struct ends *ends, const struct site *end)
+{
+	for (u32 i = 0; i < ends->len; i++)
+		if (!place_cmp(finding->analysis->profile, ends->items[i], end) &&
+		    (!finding->line || ends->items[i]->object == end->object || !end->field))
+			return;
+	if (ends->len < MAX_FIELDS)
+		ends->items[ends->len++] = end;
+	else
+		ends->more = true;
+}
+
+static char *end_functions(const struct finding *finding, const struct site *end, bool writers,
+			   u32 limit)
+{
+	const struct cell *cell = finding_cell(finding, end);
+
+	return cell ? group_functions(finding->analysis, &cell->group, writers, limit) :
+		      code_name(finding->analysis->profile, end->code);
+}
+
+/* "f_op (vfs_read) and f_mode (fdget)" */
+static void print_ends(FILE *out, const struct finding *finding, const struct ends *ends,
+		       bool writers)
+{
+	for (u32 i = 0; i < ends->len; i++) {
+		const bool last = i + 1 == ends->len && !ends->more;
+		char *name __free = pair_end_name(finding, ends->items[i]);
+		char *functions __free = end_functions(finding, ends->items[i], writers,
+						       ends->len == 1 ? MAX_FUNCTIONS : 1);
+
+		fprintf(out, "%s%s", !i ? "" : last ? " and " : ", ", name);
+		if (*functions)
+			fprintf(out, " (%s)", functions);
+	}
+	if (ends->more)
+		fputs(" and more", out);
+}
+
+/* The pairs of one kind that are worth a mention. */
+struct story {
+	const struct pair *top;
+	struct ends writers;
+	struct ends victims;
+};
+
+static struct story story_of(const struct finding *finding, enum sharing kind)
+{
+	struct story story = {};
+
+	vec_for_each(pair, &finding->pairs) {
+		if (pair->kind != kind)
+			continue;
+		if (!story.top)
+			story.top = pair;
+		else if (pair->count < story.top->count / 32)
+			break;
+		add_end(finding, &story.writers, pair->writer);
+		add_end(finding, &story.victims, pair->victim);
+	}
+	return story;
+}
+
+static void print_placements(FILE *out, const struct finding *finding, const struct pair *pair)
+{
+	const struct placements placements = pair_placements(finding, pair);
+	char *writer __free = pair_end_name(finding, pair->writer);
+	char *victim __free = pair_end_name(finding, pair->victim);
+
+	if (placements.total)
+		fprintf(out, " %s and %s share a line in %u of the %u placements of this type.",
+			writer, victim, placements.shared, placements.total);
+}
+
+static void tell_false(FILE *out, const struct finding *finding, const struct story *story)
+{
+	const struct pair *top = story->top;
+	char *writer __free = pair_end_name(finding, top->writer);
+
+	fputs("writes to ", out);
+	print_ends(out, finding, &story->writers, true);
+	fputs(" evict ", out);
+	print_ends(out, finding, &story->victims, false);
+	if (pair_remedy(finding, top) == REMEDY_REORDER)
+		fprintf(out, ". Reorder: move %s away from the read-mostly fields.", writer);
+	else if (top->flags & PAIR_VICTIM_WRITTEN)
+		fputs(". Give each a cache line of its own.", out);
+	else
+		fprintf(out, ". Give %s a cache line of its own.", writer);
+	print_placements(out, finding, top);
+}
+
+static void tell_true(FILE *out, const struct finding *finding, const struct story *story)
+{
+	const struct pair *top = story->top;
+	char *sufferers __free = end_functions(finding, top->victim, false, MAX_FUNCTIONS);
+
+	fputs(top->flags & PAIR_WRITER_LOCK ? "CPUs contend for " : "CPUs need what others write to ",
+	      out);
+	print_ends(out, finding, &story->writers, true);
+	fprintf(out, "; the misses are in %s. No layout removes this: ", sufferers);
+	if (top->flags & PAIR_WRITER_LOCK)
+		fputs("take the lock less often, by batching per CPU.", out);
+	else if (pair_remedy(finding, top) == REMEDY_PER_CPU)
+		fputs("write less often, by batching per CPU.", out);
+	else
+		fputs("write less often, or test before writing.", out);
+}
+
+static void tell_lock(FILE *out, const struct finding *finding, const struct story *story)
+{
+	struct ends locks = {}, held = {}, read = {};
+	u64 holder = 0, waiters = 0, readers = 0;
+	const char *unit = finding->analysis->summary.unit;
+	char *lock __free = NULL;
+
+	vec_for_each(pair, &finding->pairs) {
+		if (pair->kind != SHARING_LOCK)
+			continue;
+		if (pair->flags & PAIR_VICTIM_LOCK) {
+			waiters += pair->count;
+			add_end(finding, &locks, pair->victim);
+			add_end(finding, &held, pair->writer);
+		} else if (pair->flags & PAIR_VICTIM_WRITTEN) {
+			holder += pair->count;
+			add_end(finding, &locks, pair->writer);
+			add_end(finding, &held, pair->victim);
+		} else {
+			readers += pair->count;
+			add_end(finding, &locks, pair->writer);
+			add_end(finding, &read, pair->victim);
+		}
+	}
+	fputs("waiters on ", out);
+	print_ends(out, finding, &locks, false);
+	fputs(" take the line from ", out);
+	if (held.len) {
+		fputs("the holder, which writes ", out);
+		print_ends(out, finding, &held, true);
+		fprintf(out, " (%llu %s for the holder, %llu for waiters)%s", holder, unit, waiters,
+			read.len ? ", and from " : "");
+	}
+	if (read.len) {
+		fputs("readers of ", out);
+		print_ends(out, finding, &read, false);
+		fprintf(out, " (%llu %s)", readers, unit);
+	}
+	lock = pair_end_name(finding, locks.items[0]);
+	fprintf(out, ". Give %s a cache line of its own.", lock);
+	print_placements(out, finding, story->top);
+}
+
+static char *tell(const struct finding *finding, enum sharing kind)
+{
+	char *text = NULL;
+	struct story story;
+	size_t size;
+	FILE *out;
+
+	if (kind == SHARING_UNKNOWN)
+		return xasprintf("%s.", doubt_names[finding->judgement.doubt].words);
+
+	story = story_of(finding, kind);
+	out = xmemstream(&text, &size);
+	if (kind == SHARING_FALSE)
+		tell_false(out, finding, &story);
+	else if (kind == SHARING_TRUE)
+		tell_true(out, finding, &story);
+	else
+		tell_lock(out, finding, &story);
+	fclose(out);
+	return text;
+}
+
+static bool worth_telling(const struct finding *finding, enum sharing kind)
+{
+	const struct judgement *judgement = &finding->judgement;
+	const u64 count = judgement->split[kind];
+
+	if ((int)kind == (int)judgement->verdict)
+		return count || kind == SHARING_UNKNOWN;
+	if (judgement->verdict == VERDICT_MIXED && kind != SHARING_UNKNOWN)
+		return count > finding->counts.contended / 32;
+	return sharing_matters(count, finding->counts.contended);
+}
+
+struct advices finding_advise(const struct finding *finding)
+{
+	static const enum sharing order[] = { SHARING_LOCK, SHARING_FALSE, SHARING_TRUE,
+					      SHARING_UNKNOWN };
+	struct advices advices = {};
+
+	for (u32 i = 0; i < ARRAY_SIZE(order); i++)
+		if (worth_telling(finding, order[i]))
+			advices.items[advices.len++] = (struct advice){
+				.kind = order[i],
+				.share = percent(finding->judgement.split[order[i]],
+						 finding->counts.contended),
+				.text = tell(finding, order[i]),
+			};
+	return advices;
+}
+
+void advices_free(struct advices *advices)
+{
+	for (u32 i = 0; i < advices->len; i++)
+		free(advices->items[i].text);
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sums of samples. */
+#ifndef KC2C_ANALYSIS_COUNTS_H
+#define KC2C_ANALYSIS_COUNTS_H
+
+#include "profile/profile.h"
+
+/* What counts as contention: perf c2c's --display. */
+enum display {
+	DISPLAY_ALL, /* HITM, peer and inferred samples, each once */
+	DISPLAY_HITM,
+	DISPLAY_LOCAL,
+	DISPLAY_REMOTE,
+	DISPLAY_PEER,
+	NR_DISPLAYS
+};
+
+enum latency_kind {
+	LATENCY_CONTENDED,
+	LATENCY_LOCAL_HITM,
+	LATENCY_REMOTE_HITM,
+	LATENCY_LOCAL_PEER,
+	LATENCY_REMOTE_PEER,
+	LATENCY_LOAD, /* loads that were not contended */
+	NR_LATENCIES
+};
+
+struct counts {
+	u64 samples;
+	u64 contended; /* by the display */
+	u64 writes; /* stores, and locked loads */
+	u64 of[KC2C_NR_CLASSES];
+	struct {
+		u64 cycles;
+		u64 samples;
+	} latency[NR_LATENCIES];
+};
+
+u64 site_contended(const struct site *site, enum display display);
+u64 line_contended(const struct line *line, enum display display);
+
+static inline u64 site_writes(const struct site *site)
+{
+	return site->kind & KC2C_KIND_WRITE ? site->count : 0;
+}
+
+void counts_add_site(struct counts *counts, const struct site *site, enum display display);
+/* Adds what @line counts and its sites do not. */
+void counts_add_other(struct counts *counts, const struct profile *profile,
+		      const struct line *line, enum display display);
+void counts_add(struct counts *counts, const struct counts *more);
+void counts_of_stats(struct counts *counts, const struct kc2c_stats *stats, enum display display);
+
+static inline u64 counts_hitm(const struct counts *counts)
+{
+	return counts->of[KC2C_LOCAL_HITM] + counts->of[KC2C_REMOTE_HITM];
+}
+
+static inline u64 counts_peer(const struct counts *counts)
+{
+	return counts->of[KC2C_LOCAL_PEER] + counts->of[KC2C_REMOTE_PEER];
+}
+
+/* Of the contended samples, those served from afar. */
+u64 counts_remote(const struct counts *counts, enum display display);
+
+/* The mean in cycles, or 0 if no sample had one. */
+u64 counts_latency(const struct counts *counts, enum latency_kind kind);
+
+static inline double percent(u64 part, u64 whole)
+{
+	return whole ? 100.0 * part / whole : 0;
+}
+
+struct class_name {
+	const char *key; /* in JSON */
+	const char *words;
+};
+
+extern const struct class_name class_names[KC2C_NR_CLASSES];
+extern const struct class_name discard_names[KC2C_NR_DISCARDS];
+
+#endif

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/stream.h"
+
+FILE *xmemstream(char **text, size_t *size)
+{
+	FILE *stream = open_memstream(text, size);
+
+	if (!stream) {
+		notice("out of memory");
+		exit(EXIT_FAILURE);
+	}
+	return stream;
+}
