@@ -35,7 +35,7 @@ static void open_counter(struct counter *counter, struct perf_event_attr *attr,
 {
 	cpus_for_each(cpu, cpus)
 	{
-		const int fd = counter->incomplete ? -1 : event_open(attr, cpu);
+		const int fd = counter->incomplete ? -1 : event_open(attr, -1, cpu, 0);
 
 		if (fd < 0)
 			counter->incomplete = true;

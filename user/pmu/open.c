@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int event_open(struct perf_event_attr *attr, u32 cpu)
+int event_open(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags)
 {
 	struct rlimit files;
 
@@ -15,5 +15,5 @@ int event_open(struct perf_event_attr *attr, u32 cpu)
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	attr->size = sizeof(*attr);
-	return syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
 }

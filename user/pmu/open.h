@@ -3,10 +3,11 @@
 #define KC2C_PMU_OPEN_H
 
 #include <linux/perf_event.h>
+#include <sys/types.h>
 
 #include "util/base.h"
 
-/* Opens an event for all tasks on @cpu. Returns its descriptor, or -1 and errno. */
-int event_open(struct perf_event_attr *attr, u32 cpu);
+/* As perf_event_open(), with no group: returns a descriptor, or -1 and errno. */
+int event_open(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags);
 
 #endif
