@@ -18,7 +18,7 @@ struct code {
 	u32 pid; /* 0 in the kernel */
 	u32 flags;
 	str_id symbol; /* demangled; "" if unknown */
-	u32 symbol_offset;
+	u32 symbol_offset; /* without a symbol, its address in the binary, or 0 */
 	u32 binary;
 	u32 source; /* its innermost source position */
 };

@@ -14,8 +14,12 @@
  * The symbol_addr of a user global is its address in the ELF file.
  *
  * Without a snapshot, only the kernel's names are taken again. Fails only for a
- * file that the user named and that is unreadable or of another kernel.
+ * file that the user named and that is unreadable or of another kernel. For a
+ * live profile even that is only a note, so that no recording is lost.
  */
 int symbols_resolve(struct profile *profile, const struct naming_input *input);
+
+/* Fails now if the files that @options name plainly are not of the running kernel. */
+int symbols_check_options(const struct naming_options *options);
 
 #endif

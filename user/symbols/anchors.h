@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A System.map does not say which kernel it is of. It is judged by anchors:
+ * symbols whose addresses in the recorded kernel are known.
+ */
+#ifndef KC2C_SYMBOLS_ANCHORS_H
+#define KC2C_SYMBOLS_ANCHORS_H
+
+#include "profile/profile.h"
+#include "symbols/symtab.h"
+
+struct anchor {
+	const char *name; /* "" where some symbol is known to start */
+	u64 addr;
+};
+
+struct anchors {
+	VEC(struct anchor) list;
+};
+
+struct fit {
+	u64 slide; /* from the table's addresses to the recorded ones: KASLR's offset */
+	u32 nr_agreed; /* anchors, beside the one that gave the slide */
+};
+
+void anchors_add(struct anchors *anchors, const char *name, u64 addr);
+/* Each takes those outside modules. @symtab may be NULL. */
+void anchors_add_symtab(struct anchors *anchors, const struct symtab *symtab);
+void anchors_add_profile(struct anchors *anchors, const struct profile *profile);
+
+/* Fails if any anchor contradicts @symtab, or none places it. @path is for errors. */
+int anchors_fit(const struct anchors *anchors, const struct symtab *symtab, const char *path,
+		struct fit *fit);
+
+/* Zero-based per-CPU variables do not move with the kernel. */
+static inline u64 slide_at(u64 addr, u64 slide)
+{
+	return kc2c_is_kernel(addr) ? slide : 0;
+}
+
+#endif

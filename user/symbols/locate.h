@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the files that were recorded, and no others. The images belong to @maps. */
+#ifndef KC2C_SYMBOLS_LOCATE_H
+#define KC2C_SYMBOLS_LOCATE_H
+
+#include "symbols/image.h"
+#include "symbols/space.h"
+
+struct image *locate_backing(struct maps *maps, struct backing *backing,
+			     const struct profile *profile);
+
+/* The vmlinux that @options name, which may be of any kernel. NULL after fail(). */
+struct image *locate_named_kernel(struct maps *maps, const struct naming_options *options);
+
+/* A vmlinux in the usual places with the recorded build ID, or NULL. */
+struct image *locate_kernel(struct maps *maps, const struct profile *profile);
+
+#endif

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/running.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "symbols/image.h"
+#include "symbols/listing.h"
+
+#define KALLSYMS "/proc/kallsyms"
+
+const struct symtab *running_kallsyms_head(void)
+{
+	static struct symtab head;
+	static bool tried;
+
+	if (!tried)
+		listing_read_kernel_head(KALLSYMS, &head);
+	tried = true;
+	return head.symbols.len ? &head : NULL;
+}
+
+const struct symtab *running_kallsyms(void)
+{
+	static struct symtab all;
+	static bool tried;
+
+	if (!tried && running_kallsyms_head())
+		listing_read_kernel(KALLSYMS, &all);
+	tried = true;
+	return all.symbols.len ? &all : NULL;
+}
+
+/* The file holds the bare notes of vmlinux, with no ELF header for libelf to start from. */
+static char *read_build_id(void)
+{
+	const int fd __close = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	u8 notes[4096];
+	const ssize_t len = fd < 0 ? 0 : read(fd, notes, sizeof(notes));
+	Elf64_Nhdr note;
+
+	for (s64 at = 0; at + (s64)sizeof(note) <= len;) {
+		s64 name, id;
+
+		memcpy(&note, notes + at, sizeof(note));
+		name = at + sizeof(note);
+		id = name + ALIGN((s64)note.n_namesz, 4);
+		at = id + ALIGN((s64)note.n_descsz, 4);
+		if (at <= len && note.n_type == NT_GNU_BUILD_ID &&
+		    note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(notes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			return build_id_format(notes + id, note.n_descsz);
+	}
+	return xstrdup("");
+}
+
+const char *running_build_id(void)
+{
+	static char *id;
+
+	if (!id)
+		id = read_build_id();
+	return id;
+}
