@@ -34,7 +34,7 @@ static int check_access(const struct sk_buff *skb, struct netlink_ext_ack *extac
 	return 0;
 }
 
-static struct kc2c_client client_of(const struct genl_info *info)
+static struct kc2c_client client_of(struct genl_info *info)
 {
 	return (struct kc2c_client){ genl_info_net(info), info->snd_portid };
 }

@@ -6,7 +6,7 @@
 #define DEFAULT_PER_TABLE MIB
 #define DEFAULT_LIMIT (208 * MIB)
 
-#define OWNER_SHARE 16
+#define OWNER_SHARE 8
 
 static size_t table_bytes(const struct kc2c_budget *budget, u32 entries)
 {

@@ -127,7 +127,7 @@ static void merge_site(struct kc2c_summary *summary, const struct kc2c_table *ta
 		.pid = entry->pid,
 		.tid = entry->tid,
 		.cpu = entry->cpu,
-		.node = summary->cpus[entry->cpu].node,
+		.node = entry->cpu == KC2C_MANY_CPUS ? KC2C_NO_NODE : summary->cpus[entry->cpu].node,
 		.size = entry->size,
 		.count = entry->count,
 		.latency = entry->latency,
@@ -152,7 +152,8 @@ static void merge_entry(struct kc2c_summary *summary, const struct kc2c_table *t
 	row = line - summary->lines;
 	line->samples[kc2c_tier_of(entry->kind)] += entry->count;
 	kc2c_count_kind(line->counts, entry->kind, entry->count);
-	kc2c_line_cpus(summary, row)[entry->cpu / 64] |= 1ULL << (entry->cpu % 64);
+	if (entry->cpu != KC2C_MANY_CPUS)
+		kc2c_line_cpus(summary, row)[entry->cpu / 64] |= 1ULL << (entry->cpu % 64);
 	merge_site(summary, table, entry, row);
 }
 

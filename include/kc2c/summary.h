@@ -83,7 +83,7 @@ struct kc2c_summary *kc2c_summary_layout(struct kc2c_arena *arena,
 /* Call this once before merging the tables of an epoch. */
 void kc2c_summary_begin_epoch(struct kc2c_summary *summary);
 
-/* Takes in @table, and resets it. Its entries' CPUs must be below size.nr_cpus. */
+/* Takes in @table, and resets it. Its CPUs must be below size.nr_cpus, or KC2C_MANY_CPUS. */
 void kc2c_summary_merge(struct kc2c_summary *summary, struct kc2c_table *table);
 
 /*

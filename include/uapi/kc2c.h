@@ -11,6 +11,8 @@
 
 #include <linux/types.h>
 
+#define KC2C_VERSION "0.1.0"
+
 #define KC2C_GENL_NAME "kc2c"
 #define KC2C_GENL_VERSION 1
 

@@ -11,6 +11,9 @@
 /* Replaces @path atomically, with mode 0600, or leaves it as it was. */
 int profile_save(const struct profile *profile, const char *path);
 
+/* Writes the whole of a file, magic included. Errors stay with @file. */
+void profile_write(const struct profile *profile, FILE *file);
+
 /* Fails now if profile_save() plainly would later. */
 int profile_check_path(const char *path);
 

@@ -31,6 +31,24 @@ const struct table profile_tables[] = {
 	{},
 };
 
+u64 stats_filtered(const struct kc2c_stats *stats)
+{
+	u64 sum = 0;
+
+	for (u32 why = 0; why < KC2C_FIRST_DROP; why++)
+		sum += stats->discarded[why];
+	return sum;
+}
+
+u64 stats_dropped(const struct kc2c_stats *stats)
+{
+	u64 sum = 0;
+
+	for (u32 why = KC2C_FIRST_DROP; why < KC2C_NR_DISCARDS; why++)
+		sum += stats->discarded[why];
+	return sum;
+}
+
 void profile_init(struct profile *profile)
 {
 	*profile = (struct profile){ .meta.line_size = 64 };

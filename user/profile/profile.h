@@ -109,6 +109,10 @@ struct profile {
 	VEC(struct member) members;
 };
 
+/* The samples that the options turned away, and those that were lost. */
+u64 stats_filtered(const struct kc2c_stats *stats);
+u64 stats_dropped(const struct kc2c_stats *stats);
+
 void profile_init(struct profile *profile);
 void profile_free(struct profile *profile);
 

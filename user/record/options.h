@@ -22,7 +22,7 @@ struct record_options {
 	bool has_cpus;
 	struct cpus cpus;
 	VEC(pid_t) pids;
-	const char *cgroup; /* the path of its directory */
+	char *cgroup; /* the path of its directory */
 	u64 memory;
 };
 
@@ -30,5 +30,12 @@ struct record_options {
 extern const struct argp record_argp;
 
 void record_options_free(struct record_options *options);
+
+/* The options that are flags of a start request. */
+static inline u32 record_flags(const struct record_options *options)
+{
+	return (options->stacks ? KC2C_F_STACKS : 0) | (options->no_kernel ? KC2C_F_NO_KERNEL : 0) |
+	       (options->no_user ? KC2C_F_NO_USER : 0);
+}
 
 #endif

@@ -46,6 +46,7 @@ struct session_status {
 	u64 duration_ns;
 	u64 memory;
 	pid_t owner; /* the process whose end would end it, or 0 */
+	bool owner_is_feeder; /* started by "kc2c start": it ends on SIGTERM */
 	struct kc2c_stats stats;
 };
 

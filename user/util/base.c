@@ -29,12 +29,16 @@ const char *failure(void)
 	return last_failure;
 }
 
+void out_of_memory(void)
+{
+	fputs("kc2c: out of memory\n", stderr);
+	exit(EXIT_FAILURE);
+}
+
 static void *checked(void *ptr)
 {
-	if (!ptr) {
-		fputs("kc2c: out of memory\n", stderr);
-		exit(EXIT_FAILURE);
-	}
+	if (!ptr)
+		out_of_memory();
 	return ptr;
 }
 

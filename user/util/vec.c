@@ -19,6 +19,12 @@ void *vec_extend(struct vec *vec, size_t item_size, size_t n)
 	return memset(first, 0, n * item_size);
 }
 
+void vec_copy_in(struct vec *vec, size_t item_size, const void *items, size_t n)
+{
+	if (n)
+		memcpy(vec_extend(vec, item_size, n), items, n * item_size);
+}
+
 void vec_release(struct vec *vec)
 {
 	free(vec->items);

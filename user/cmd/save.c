@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/save.h"
+
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "profile/file.h"
+#include "symbols/symbols.h"
+
+enum {
+	OPT_SYSTEM_MAP = 0x200,
+	OPT_VMLINUX,
+	OPT_NO_SOURCE,
+};
+
+static const struct argp_option options_table[] = {
+	{ .doc = "The profile:", .group = 3 },
+	{ "output", 'o', "FILE", 0, "Save it here (default: " PROFILE_DEFAULT_PATH ")" },
+	{ "system-map", OPT_SYSTEM_MAP, "FILE", 0, "Take the kernel's names from this System.map" },
+	{ "vmlinux", OPT_VMLINUX, "FILE", 0, "Take types and source lines from this vmlinux" },
+	{ "no-source", OPT_NO_SOURCE, NULL, 0, "Do not look up source lines" },
+	{ "quiet", 'q', NULL, 0, "Print no progress, summary or report" },
+	{},
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct save_options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		options->path = PROFILE_DEFAULT_PATH;
+		return 0;
+	case 'o':
+		options->path = arg;
+		return 0;
+	case 'q':
+		options->quiet = true;
+		return 0;
+	case OPT_SYSTEM_MAP:
+		options->naming.system_map = arg;
+		return 0;
+	case OPT_VMLINUX:
+		options->naming.vmlinux = arg;
+		return 0;
+	case OPT_NO_SOURCE:
+		options->naming.no_source = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp save_argp = { .options = options_table, .parser = parse_option };
+
+int save_check(const struct save_options *options)
+{
+	return profile_check_path(options->path) ?: symbols_check_options(&options->naming);
+}
+
+/* Without the module to hold the recording, another file system must. */
+static int rescue(struct session *session, const struct profile *profile, int err)
+{
+	static const char *const refuges[] = { "/var/tmp", "/tmp", "/dev/shm" };
+	char *why __free = xstrdup(failure());
+
+	if (!session_keep(session))
+		return fail(-err, "%s; the recording is kept: save it with kc2c stop -o FILE", why);
+
+	for (size_t i = 0; profile && i < ARRAY_SIZE(refuges); i++) {
+		char *path __free = xasprintf("%s/kc2c-XXXXXX.data", refuges[i]);
+		const int fd __close = mkstemps(path, strlen(".data"));
+
+		if (fd < 0)
+			continue;
+		if (!profile_save(profile, path))
+			return fail(-err, "%s; the recording is in %s instead", why, path);
+		unlink(path);
+	}
+	return fail(-err, "%s", why);
+}
+
+static void tell(const struct profile *profile, const char *path)
+{
+	notice("%llu samples, %llu contended, in %.1f s: saved as %s", profile->stats.seen,
+	       profile->stats.contended, (double)profile->meta.duration_ns / NSEC_PER_SEC, path);
+}
+
+int save_session(struct session *session, const struct save_options *options,
+		 const struct child *child)
+{
+	struct profile profile __cleanup(profile_free);
+	int err;
+
+	profile_init(&profile);
+	err = session_profile(session, &options->naming, &profile);
+	if (err)
+		return rescue(session, NULL, err);
+	if (child)
+		child_describe(child, &profile);
+
+	err = profile_save(&profile, options->path);
+	if (err)
+		return rescue(session, &profile, err);
+	/* It fails only if the recording is gone already. */
+	session_release(session);
+
+	if (!options->quiet)
+		tell(&profile, options->path);
+	return 0;
+}

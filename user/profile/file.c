@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A saved profile: a header, and its sections in one zstd frame with a checksum. */
+#include "profile/file.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "profile/sections.h"
+
+#define FORMAT_VERSION 1
+#define MAX_SIZE (1U << 30) /* of the sections */
+
+struct header {
+	u32 version;
+	u32 frame_size;
+};
+
+void profile_write(const struct profile *profile, FILE *file)
+{
+	size_t size, frame_size;
+	void *sections __free = profile_encode(profile, &size);
+	void *frame __free = xreallocarray(NULL, ZSTD_compressBound(size), 1);
+	ZSTD_CCtx *context = ZSTD_createCCtx();
+
+	ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+	frame_size = ZSTD_compress2(context, frame, ZSTD_compressBound(size), sections, size);
+	ZSTD_freeCCtx(context);
+	/* With room for the bound, it can only have run out of memory. */
+	if (ZSTD_isError(frame_size))
+		out_of_memory();
+
+	fputs(PROFILE_MAGIC, file);
+	fwrite(&(struct header){ FORMAT_VERSION, frame_size }, sizeof(struct header), 1, file);
+	fwrite(frame, 1, frame_size, file);
+}
+
+/* Closes @fd. Leaves the cause in errno. */
+static bool write_to(int fd, const struct profile *profile, bool sync)
+{
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+	bool written;
+	int cause;
+
+	if (!file)
+		return false;
+	profile_write(profile, file);
+	written = !fflush(file) && !ferror(file) && !(sync && fsync(fd));
+	cause = errno;
+	if (fclose(file) && written)
+		return false;
+	errno = cause;
+	return written;
+}
+
+/* A device or a pipe is written to, never replaced. */
+static bool is_special(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && !S_ISREG(st.st_mode);
+}
+
+/* A symbolic link stays, and its target is replaced. */
+static char *target_of(const char *path)
+{
+	return realpath(path, NULL) ?: xstrdup(path);
+}
+
+int profile_check_path(const char *path)
+{
+	char *target __free = target_of(path);
+	struct stat st;
+
+	if (!*path)
+		return fail(EINVAL, "the name of the output file is empty");
+	if (!stat(path, &st) && S_ISDIR(st.st_mode))
+		return fail(EISDIR, "cannot write %s: it is a directory", path);
+	if (faccessat(AT_FDCWD, is_special(path) ? path : dirname(target), W_OK, AT_EACCESS))
+		return fail_errno("cannot write %s", path);
+	return 0;
+}
+
+int profile_save(const struct profile *profile, const char *path)
+{
+	char *target __free = target_of(path);
+	char *temporary __free = xasprintf("%s.XXXXXX", target);
+	int fd, err;
+
+	if (is_special(path)) {
+		fd = open(path, O_WRONLY | O_CLOEXEC);
+		return write_to(fd, profile, false) ? 0 : fail_errno("cannot write %s", path);
+	}
+
+	fd = mkostemp(temporary, O_CLOEXEC);
+	if (write_to(fd, profile, true) && !rename(temporary, target))
+		return 0;
+	err = fail_errno("cannot write %s", path);
+	if (fd >= 0)
+		unlink(temporary);
+	return err;
+}
+
+static int read_exactly(FILE *file, const char *name, void *data, size_t size)
+{
+	if (fread(data, 1, size, file) == size)
+		return 0;
+	if (ferror(file))
+		return fail_errno("cannot read %s", name);
+	return fail(EBADMSG, "%s is truncated: copy it again", name);
+}
+
+static int decode_frame(const void *frame, size_t frame_size, const char *name,
+			struct profile *profile)
+{
+	const u64 size = ZSTD_getFrameContentSize(frame, frame_size);
+	void *sections __free = NULL;
+
+	if (size > MAX_SIZE)
+		return fail(EBADMSG, "%s is damaged, or unpacks to more than 1 GiB", name);
+	sections = xreallocarray(NULL, size, 1);
+	if (ZSTD_decompress(sections, size, frame, frame_size) != size ||
+	    !profile_decode(sections, size, profile))
+		return fail(EBADMSG, "%s is damaged: copy it again, as a binary file", name);
+	return 0;
+}
+
+int profile_read(FILE *file, const char *name, struct profile *profile)
+{
+	void *frame __free = NULL;
+	struct header header;
+	int err;
+
+	err = read_exactly(file, name, &header, sizeof(header));
+	if (err)
+		return err;
+	if (header.version > FORMAT_VERSION)
+		return fail(ENOTSUP, "%s has format %u, and this kc2c reads up to %d: use a newer one",
+			    name, header.version, FORMAT_VERSION);
+	if (!header.version || header.frame_size > MAX_SIZE)
+		return fail(EBADMSG, "%s is damaged: its header makes no sense", name);
+
+	frame = xreallocarray(NULL, header.frame_size, 1);
+	err = read_exactly(file, name, frame, header.frame_size);
+	return err ?: decode_frame(frame, header.frame_size, name, profile);
+}

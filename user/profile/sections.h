@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A profile as bytes: what a saved one holds beneath its compression. */
+#ifndef KC2C_PROFILE_SECTIONS_H
+#define KC2C_PROFILE_SECTIONS_H
+
+#include "profile/profile.h"
+
+/* The caller frees the result. */
+void *profile_encode(const struct profile *profile, size_t *size);
+
+/* @profile is fresh from profile_init(). Nothing in @data is trusted. */
+bool profile_decode(const void *data, size_t size, struct profile *profile);
+
+#endif
