@@ -18,6 +18,7 @@
 
 enum {
 	OPT_DURATION = 0x300,
+	OPT_DELAY,
 };
 
 struct record {
@@ -37,7 +38,7 @@ struct record {
 static const struct argp_option options_table[] = {
 	{ .doc = "When:", .group = 4 },
 	{ "duration", OPT_DURATION, "SECONDS", 0, "Stop after this long, and end the command" },
-	{ "delay", 'D', "SECONDS", 0, "Let the command warm up for this long first" },
+	{ "delay", OPT_DELAY, "SECONDS", 0, "Let the command warm up for this long first" },
 	{},
 };
 
@@ -52,7 +53,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPT_DURATION:
 		return usage_check(state, parse_double("--duration", arg, 0.001, MAX_SECONDS, &record->duration));
-	case 'D':
+	case OPT_DELAY:
 		return usage_check(state, parse_double("--delay", arg, 0, MAX_SECONDS, &record->delay));
 	case ARGP_KEY_ARGS:
 		record->command = state->argv + state->next;
