@@ -23,8 +23,11 @@ u64 kc2c_owner_tag(const struct kc2c_owners *owners, u64 addr, u64 phys);
 
 /* The rest run in process context, one at a time, and may sleep. */
 
-/* Called once before the samples of each epoch are identified. */
+/* Called once after each epoch has ended, before its samples are identified. */
 void kc2c_owners_refresh(struct kc2c_owners *owners);
+
+/* Called after the last epoch: lets go of the cgroups that a refresh holds. */
+void kc2c_owners_stop(struct kc2c_owners *owners);
 
 /* Returns the index of the owner, or 0, and the place of @addr in its object. */
 u32 kc2c_owner_identify(struct kc2c_owners *owners, u64 addr, u64 phys, u64 tag, u32 *offset);

@@ -61,6 +61,8 @@ static char *describe_task(const struct converter *converter, u32 tid)
 
 	if (tid == KC2C_MANY_TASKS)
 		return NULL;
+	if (!tid)
+		return xstrdup("idle task");
 	return xasprintf("%s/%u", comm ? profile_str(converter->profile, comm) : "task", tid);
 }
 
@@ -147,8 +149,7 @@ static void note_limits(struct profile *profile, u32 flags)
 			     "Some objects have a vague name, because their table was full.",
 			     "Record with a larger --mem.");
 	if (flags & KC2C_OWNER_F_NO_SLABS)
-		profile_note(profile, NOTE_SOURCE, "%s %s",
-			     "Slab objects have no cache name.",
+		profile_note(profile, NOTE_SOURCE, "%s %s", "Slab objects have no cache name.",
 			     "That needs a kernel with SLUB and CONFIG_DEBUG_INFO_BTF.");
 }
 
