@@ -41,6 +41,8 @@ struct watcher;
  * nothing can be watched, which is no error: live processes are still in /proc.
  */
 struct watcher *watcher_open(struct maps *maps, pid_t command);
+/* Watches only @command and its descendants, for a recording of no others. */
+struct watcher *watcher_open_child(struct maps *maps, pid_t command);
 
 /* These take NULL. The descriptor is then -1, which poll() ignores. */
 int watcher_fd(const struct watcher *watcher);

@@ -44,16 +44,6 @@ struct sample_id {
 	u64 time;
 };
 
-static void close_channels(struct watcher *watcher)
-{
-	vec_for_each(channel, &watcher->channels) {
-		ring_unmap(&channel->ring);
-		close(channel->fd);
-	}
-	vec_free(&watcher->channels);
-}
-
-/* @pid is -1 for all. */
 static bool open_channel(struct watcher *watcher, pid_t pid, u32 cpu)
 {
 	/*
@@ -97,17 +87,12 @@ static bool open_channels(struct watcher *watcher, pid_t pid)
 
 	if (cpus_online(&online))
 		return false;
-	cpus_for_each(cpu, &online)
-	{
-		if (!open_channel(watcher, pid, cpu)) {
-			close_channels(watcher);
-			return false;
-		}
-	}
+	cpus_for_each(cpu, &online) if (!open_channel(watcher, pid, cpu)) return false;
 	return true;
 }
 
-struct watcher *watcher_open(struct maps *maps, pid_t command)
+/* @pid is -1 for all. */
+static struct watcher *open_watcher(struct maps *maps, pid_t pid)
 {
 	const struct itimerspec tick = { .it_value.tv_nsec = DRAIN_NS,
 					 .it_interval.tv_nsec = DRAIN_NS };
@@ -119,12 +104,22 @@ struct watcher *watcher_open(struct maps *maps, pid_t command)
 	watcher->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (timerfd_settime(watcher->timer, 0, &tick, NULL) ||
 	    epoll_ctl(watcher->epoll, EPOLL_CTL_ADD, watcher->timer, &ticked) ||
-	    !(open_channels(watcher, -1) || (command && open_channels(watcher, command)))) {
+	    !open_channels(watcher, pid)) {
 		watcher_close(watcher);
 		return NULL;
 	}
 	maps->watched = true;
 	return watcher;
+}
+
+struct watcher *watcher_open_child(struct maps *maps, pid_t command)
+{
+	return command ? open_watcher(maps, command) : NULL;
+}
+
+struct watcher *watcher_open(struct maps *maps, pid_t command)
+{
+	return open_watcher(maps, -1) ?: watcher_open_child(maps, command);
 }
 
 int watcher_fd(const struct watcher *watcher)
@@ -188,7 +183,11 @@ void watcher_close(struct watcher *watcher)
 {
 	if (!watcher)
 		return;
-	close_channels(watcher);
+	vec_for_each(channel, &watcher->channels) {
+		ring_unmap(&channel->ring);
+		close(channel->fd);
+	}
+	vec_free(&watcher->channels);
 	close_fd(&watcher->timer);
 	close_fd(&watcher->epoll);
 	vec_free(&watcher->busy);

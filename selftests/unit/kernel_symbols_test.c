@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel names from the module's symbols and from System.map, with no kernel involved. */
+#include <ctype.h>
+#include <kselftest_harness.h>
+
+#include "lib/run.h"
+#include "symbols/sketch.h"
+#include "symbols/symbols.h"
+
+/* The seeded test below feeds the fuzzer's own checks. */
+#include "fuzz/system_map.c" /* NOLINT(bugprone-suspicious-include) */
+
+#define SLIDE 0x2e200000ULL
+#define TEXT (0xffffffff81000000 + SLIDE)
+#define DATA (0xffffffff82000000 + SLIDE)
+#define MODULE 0xffffffffc0500000
+#define CPU_AREA 0xffff888007a00000
+
+static const char *const map_lines[] = {
+	"0000000000000000 D __per_cpu_start",
+	"0000000000000000 D fixed_percpu_data",
+	"00000000000001ea A kexec_control_code_size",
+	"0000000000001000 D runqueues",
+	"0000000000001e00 d qnodes",
+	"0000000000002000 D __per_cpu_end",
+	"0000000001000000 A phys_startup_64",
+	"ffffffff81000000 T _stext",
+	"ffffffff81000000 T _text",
+	"ffffffff81000000 T startup_64",
+	"ffffffff81000100 T fput",
+	"ffffffff81000180 T vfs_read",
+	"ffffffff81000300 T _raw_spin_lock",
+	"ffffffff81000340 T _etext",
+	"ffffffff82000000 D _sdata",
+	"ffffffff82000000 D jiffies_64",
+	"ffffffff82000000 D jiffies",
+	"ffffffff82000008 d __key.3",
+	"ffffffff82000008 d nr_threads",
+	"ffffffff82000010 D untouched",
+	"ffffffff82000020 D _edata",
+	"ffffffff82001000 B far_away",
+	"ffffffff82002000 B _end",
+};
+
+static char *map_text(const char *head, const char *line_end, bool reversed)
+{
+	char *text = xstrdup(head);
+
+	for (size_t i = 0; i < ARRAY_SIZE(map_lines); i++) {
+		char *before __free = text;
+
+		text = xasprintf("%s%s%s", before,
+				 map_lines[reversed ? ARRAY_SIZE(map_lines) - 1 - i : i], line_end);
+	}
+	return text;
+}
+
+/* The map with @old, which is as long as @new, replaced. */
+static void write_map(const char *old, const char *new)
+{
+	char *text __free = map_text("", "\n", false);
+
+	memcpy(strstr(text, old), new, strlen(old));
+	write_text("System.map", text);
+}
+
+FIXTURE(kernel)
+{
+	struct profile profile;
+	u32 jiffies, threads, padding, percpu, module;
+};
+
+/* A saved profile, of a kernel whose kallsyms had code alone. */
+FIXTURE_SETUP(kernel)
+{
+	struct profile *profile = &self->profile;
+
+	enter_scratch_dir();
+	profile_init(profile);
+	profile->meta.kernel_text = TEXT;
+	self->jiffies = sketch_site(profile, 0, TEXT + 0x110, DATA + 4);
+	self->threads = sketch_site(profile, 0, TEXT + 0x310, DATA + 8);
+	self->padding = sketch_site(profile, 0, TEXT + 0x400, DATA + 0x28);
+	self->module = sketch_site(profile, 0, MODULE + 4, MODULE + 0x1000);
+	self->percpu = sketch_site(profile, 0, TEXT + 0x190, CPU_AREA + 0x1048);
+
+	*vec_push(&profile->objects) = (struct object){
+		.start = CPU_AREA + 0x1040,
+		.symbol_addr = 0x1040,
+		.class = OBJECT_PERCPU_STATIC,
+		.cpu = 3,
+	};
+	profile->sites.items[self->percpu].object = 1;
+	profile->sites.items[self->percpu].object_offset = 8;
+
+	vec_push(&profile->binaries)->path = profile_add_str(profile, BINARY_KERNEL);
+	*code_at(profile, self->percpu) = (struct code){
+		.addr = TEXT + 0x190,
+		.symbol = profile_add_str(profile, "vfs_read"),
+		.symbol_offset = 0x10,
+		.binary = 1,
+	};
+	write_map("", "");
+}
+
+FIXTURE_TEARDOWN(kernel)
+{
+	profile_free(&self->profile);
+}
+
+static int rename_from(struct profile *profile, const char *path)
+{
+	const struct naming_options options = { .system_map = path };
+
+	return symbols_resolve(profile, &(struct naming_input){ .options = &options });
+}
+
+TEST_F(kernel, code_is_named_at_its_kaslr_offset)
+{
+	struct profile *profile = &self->profile;
+	const u32 after_last_call = sketch_code(profile, 0, TEXT + 0x180, CODE_RETURN);
+
+	ASSERT_EQ(0, rename_from(profile, "System.map"));
+	EXPECT_STREQ("fput", function_at(profile, self->jiffies));
+	EXPECT_EQ(0x10, code_at(profile, self->jiffies)->symbol_offset);
+	EXPECT_STREQ("fput", profile_str(profile, profile->codes.items[after_last_call].symbol));
+	EXPECT_EQ(0x80, profile->codes.items[after_last_call].symbol_offset);
+	EXPECT_STREQ("", function_at(profile, self->padding));
+	EXPECT_STREQ("", function_at(profile, self->module));
+	EXPECT_EQ(0, profile->notes.len);
+}
+
+TEST_F(kernel, each_global_of_a_line_is_an_object)
+{
+	struct profile *profile = &self->profile;
+
+	ASSERT_EQ(0, rename_from(profile, "System.map"));
+	EXPECT_STREQ("jiffies", variable_at(profile, self->jiffies));
+	EXPECT_EQ(DATA, object_at(profile, self->jiffies)->start);
+	EXPECT_EQ(8, object_at(profile, self->jiffies)->size);
+	EXPECT_EQ(4, profile->sites.items[self->jiffies].object_offset);
+	EXPECT_STREQ("nr_threads", variable_at(profile, self->threads));
+	EXPECT_STREQ("", variable_at(profile, self->padding));
+	EXPECT_TRUE(object_named(profile, "untouched"));
+	EXPECT_FALSE(object_named(profile, "far_away"));
+}
+
+TEST_F(kernel, per_cpu_variables_do_not_slide)
+{
+	struct profile *profile = &self->profile;
+
+	ASSERT_EQ(0, rename_from(profile, "System.map"));
+	EXPECT_STREQ("runqueues", variable_at(profile, self->percpu));
+	EXPECT_EQ(CPU_AREA + 0x1000, object_at(profile, self->percpu)->start);
+	EXPECT_EQ(3, object_at(profile, self->percpu)->cpu);
+	EXPECT_EQ(0x48, profile->sites.items[self->percpu].object_offset);
+}
+
+TEST_F(kernel, naming_twice_changes_nothing)
+{
+	struct profile *profile = &self->profile;
+
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(0, rename_from(profile, "System.map"));
+		/* Row 0, three globals and the per-CPU variable. */
+		EXPECT_EQ(5, profile->objects.len);
+		EXPECT_TRUE(code_tables_valid(profile));
+	}
+}
+
+TEST_F(kernel, any_known_symbol_gives_the_offset)
+{
+	self->profile.meta.kernel_text = 0;
+	ASSERT_EQ(0, rename_from(&self->profile, "System.map"));
+	EXPECT_STREQ("jiffies", variable_at(&self->profile, self->jiffies));
+	EXPECT_EQ(TEXT, self->profile.meta.kernel_text);
+}
+
+TEST_F(kernel, another_kernels_map_is_refused)
+{
+	write_map("180 T vfs_read", "170 T vfs_read");
+	EXPECT_EQ(-ESTALE, rename_from(&self->profile, "System.map"));
+	EXPECT_TRUE(strstr(failure(), "another kernel"));
+	EXPECT_STREQ("", function_at(&self->profile, self->jiffies));
+
+	/* Here some function does start at that address. */
+	write_map("100 T fput\nffffffff81000180", "180 T fput\nffffffff81000100");
+	EXPECT_EQ(-ESTALE, rename_from(&self->profile, "System.map"));
+}
+
+TEST_F(kernel, a_map_that_cannot_be_checked_is_called_that)
+{
+	code_at(&self->profile, self->percpu)->symbol = 0;
+	ASSERT_EQ(0, rename_from(&self->profile, "System.map"));
+	EXPECT_TRUE(has_note(&self->profile, "nothing to check"));
+}
+
+TEST_F(kernel, bad_files_get_their_cause)
+{
+	static const char *const cases[][2] = {
+		{ "ffffffffffffffff B The real System.map is in the linux-image-<version>-dbg package\n",
+		  "stub" },
+		{ "", "stub" },
+		{ "0000000000000000 T _text\n0000000000000000 T fput\n", "kptr_restrict" },
+		{ "c1000000 T _text\nc1000100 T fput\n", "64-bit" },
+		{ "ffffffff81000000 T _text\n\nffffffff8100010g T fput\n", "line 3" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		write_text("bad", cases[i][0]);
+		EXPECT_GT(0, rename_from(&self->profile, "bad"));
+		EXPECT_TRUE(strstr(failure(), cases[i][1]))
+		TH_LOG("%s", failure());
+	}
+	EXPECT_EQ(-EINVAL, rename_from(&self->profile, "/dev/zero"));
+	EXPECT_EQ(-EISDIR, rename_from(&self->profile, "."));
+	EXPECT_EQ(-ENOENT, rename_from(&self->profile, "absent"));
+}
+
+static bool same_names(const struct symtab *a, const struct symtab *b)
+{
+	vec_for_each(symbol, &a->symbols) {
+		const struct symbol *x = symtab_find(a, symbol->start),
+				    *y = symtab_find(b, symbol->start);
+
+		if (!x != !y || (x && (x->size != y->size || strcmp(x->name, y->name) != 0)))
+			return false;
+	}
+	return a->symbols.len == b->symbols.len;
+}
+
+TEST(a_map_reads_the_same_however_it_was_saved)
+{
+	char *texts[] = {
+		map_text("", "\n", false),
+		map_text("", "\n", true),
+		map_text("\xef\xbb\xbf", "\r\n", false),
+		map_text("", "\r", false),
+		map_text("# from nm\n                 U missing\n", " \t\n\n  ", false),
+	};
+	struct symtab clean = {}, saved = {};
+
+	for (char *line = texts[0]; *line; line = strchr(line, '\n') + 1)
+		for (char *digit = line; *digit != ' '; digit++)
+			*digit = toupper(*digit);
+
+	ASSERT_EQ(0, listing_parse_kernel(map_text("", "\n", false), "clean", &clean));
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		ASSERT_EQ(0, listing_parse_kernel(texts[i], "saved", &saved));
+		EXPECT_TRUE(same_names(&clean, &saved))
+		TH_LOG("form %zu", i);
+		symtab_free(&saved);
+	}
+	EXPECT_STREQ("fixed_percpu_data", symtab_find(&clean, 0x200)->name);
+	symtab_free(&clean);
+}
+
+TEST(kallsyms_has_modules_and_absolute_per_cpu_variables)
+{
+	struct symtab symtab = {};
+
+	ASSERT_EQ(0, listing_parse_kernel(xstrdup("0000000000001000 A runqueues\n"
+						  "0000000000002000 A __per_cpu_end\n"
+						  "ffffffff82002000 B last\n"
+						  "ffffffffc0502000 t other\t[b]\n"
+						  "ffffffffc0500000 b __key.4\t[a]\n"
+						  "ffffffffc0500000 b inode_cache\t[a]\n"),
+					  "kallsyms", &symtab));
+	EXPECT_STREQ("runqueues", symtab_find(&symtab, 0x1fff)->name);
+	EXPECT_STREQ("inode_cache", symtab_find(&symtab, MODULE + 8)->name);
+	EXPECT_STREQ("a", symtab_find(&symtab, MODULE + 8)->module);
+	EXPECT_EQ(NULL, symtab_find(&symtab, MODULE + 0x1008));
+	EXPECT_EQ(NULL, symtab_find(&symtab, MODULE - 8));
+	symtab_free(&symtab);
+}
+
+TEST(damaged_maps_keep_the_properties)
+{
+	static const char alphabet[] = "0123456789abcdef \t\r\n[]_ATdx#";
+	char *clean __free = map_text("", "\n", false);
+	const size_t len = strlen(clean);
+	unsigned int seed = 1;
+	int accepted = 0;
+
+	for (int round = 0; round < 3000; round++) {
+		char *text = xstrdup(clean);
+		struct symtab symtab = {};
+
+		for (int edits = 1 + rand_r(&seed) % 4; edits; edits--)
+			text[rand_r(&seed) % len] = alphabet[rand_r(&seed) % sizeof(alphabet)];
+		LLVMFuzzerTestOneInput((const u8 *)text, len);
+		accepted += !listing_parse_kernel(text, "damaged", &symtab);
+		symtab_free(&symtab);
+	}
+	EXPECT_LT(300, accepted);
+	EXPECT_GT(2700, accepted);
+}
+
+static void report_symbol(struct snapshot *snapshot, u64 start, u64 size, const char *name,
+			  const char *module)
+{
+	struct kc2c_symbol *symbol = vec_push(&snapshot->symbols);
+
+	*symbol = (struct kc2c_symbol){ .start = start, .size = size };
+	strcpy(symbol->name, name);
+	strcpy(symbol->module, module);
+}
+
+TEST(the_modules_symbols_name_what_is_certain)
+{
+	const struct naming_options options = { .system_map = "/dev/null" };
+	struct snapshot snapshot = {};
+	struct profile profile;
+	u32 certain, reused;
+
+	profile_init(&profile);
+	certain = sketch_site(&profile, 0, MODULE + 4, MODULE + 0x1008);
+	reused = sketch_site(&profile, 0, MODULE + 0x2010, MODULE + 0x3000);
+	report_symbol(&snapshot, MODULE, 0x40, "bump", "first");
+	report_symbol(&snapshot, MODULE + 0x1008, 8, "counter", "first");
+	report_symbol(&snapshot, MODULE + 0x2000, 0x40, "gone", "second");
+	report_symbol(&snapshot, MODULE + 0x2008, 0x40, "came", "third");
+
+	/* A bad map must not cost a recording. */
+	ASSERT_EQ(0, symbols_resolve(&profile, &(struct naming_input){ .options = &options,
+								       .live = true,
+								       .snapshot = &snapshot }));
+	EXPECT_TRUE(has_note(&profile, "/dev/null is a stub"));
+	EXPECT_STREQ("bump", function_at(&profile, certain));
+	EXPECT_STREQ("[first]", binary_name(&profile, code_at(&profile, certain)->binary));
+	EXPECT_STREQ("counter", variable_at(&profile, certain));
+	EXPECT_STREQ("first", profile_str(&profile, object_at(&profile, certain)->detail));
+	EXPECT_STREQ("", function_at(&profile, reused));
+	vec_free(&snapshot.symbols);
+	profile_free(&profile);
+}
+
+TEST_HARNESS_MAIN
