@@ -241,5 +241,6 @@ void kc2c_collector_finish(struct kc2c_collector *collector)
 		begin_epoch(collector);
 		merge_cpus(collector, collector->active);
 	}
+	kc2c_owners_stop(collector->owners);
 	mutex_unlock(&collector->lock);
 }

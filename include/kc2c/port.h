@@ -35,7 +35,9 @@ typedef __u64 u64;
 typedef __s32 s32;
 typedef __s64 s64;
 
+#ifndef ARRAY_SIZE /* the kselftest harness has one too */
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
+#endif
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 #define ALIGN(x, a) (DIV_ROUND_UP(x, a) * (a))
 #define container_of(ptr, type, member) ((type *)((char *)(ptr) - offsetof(type, member)))

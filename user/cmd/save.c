@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "output/text.h"
 #include "profile/file.h"
 #include "symbols/symbols.h"
 
@@ -80,8 +81,13 @@ static int rescue(struct session *session, const struct profile *profile, int er
 	return fail(-err, "%s", why);
 }
 
+/* Standard output belongs to the command, and a script wants no report. */
 static void tell(const struct profile *profile, const char *path)
 {
+	if (isatty(STDERR_FILENO)) {
+		report_print(stderr, profile);
+		fputc('\n', stderr);
+	}
 	notice("%llu samples, %llu contended, in %.1f s: saved as %s", profile->stats.seen,
 	       profile->stats.contended, (double)profile->meta.duration_ns / NSEC_PER_SEC, path);
 }

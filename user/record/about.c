@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "profile/file.h"
+#include "util/stream.h"
 
 static void describe_kernel(struct profile *about)
 {
@@ -36,10 +37,8 @@ void about_describe(struct profile *about, const struct machine *machine,
 struct link_context about_pack(const struct profile *about)
 {
 	struct link_context context = {};
-	FILE *file = open_memstream(&context.data, &context.len);
+	FILE *file = xmemstream(&context.data, &context.len);
 
-	if (!file)
-		out_of_memory();
 	profile_write(about, file);
 	if (fclose(file))
 		out_of_memory();

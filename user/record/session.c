@@ -139,6 +139,15 @@ static int choose_source(struct session *session)
 	return fail(ENODEV, "%s", session->no_pmu ?: session->no_module);
 }
 
+/* Without the module, the whole machine is recorded only on request. */
+static bool follows_command(const struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	return session->command && !session->link && !options->all_tasks && !options->has_cpus &&
+	       !options->pids.len && !options->cgroup;
+}
+
 int session_create(const struct record_options *options, pid_t command, u32 flags,
 		   struct session **result)
 {
@@ -155,7 +164,8 @@ int session_create(const struct record_options *options, pid_t command, u32 flag
 	}
 	about_describe(&session->plan.about, &session->machine, options);
 	if (!(flags & SESSION_DETACHED))
-		session->watcher = watcher_open(session->maps, command);
+		session->watcher = follows_command(session) ? watcher_open_child(session->maps, command) :
+							      watcher_open(session->maps, command);
 	*result = session;
 	return 0;
 }
@@ -217,10 +227,10 @@ static void start_locally(struct session *session)
 
 static int open_feed(struct session *session)
 {
-	const struct record_options *options = session->options;
-	const bool wider = session->link || options->all_tasks || options->has_cpus ||
-			   options->pids.len || options->cgroup;
-	const struct feeder_target target = { options, wider ? 0 : session->command };
+	const struct feeder_target target = {
+		.options = session->options,
+		.command = follows_command(session) ? session->command : 0,
+	};
 	const int err = session->plan.feeder->open(&target, &session->plan.about, &session->feed);
 
 	if (err)
