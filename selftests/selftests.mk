@@ -22,7 +22,7 @@ $(B)/selftests/%.o: KC2C_CPPFLAGS += $(TEST_CPPFLAGS)
 $(TEST_LIB_OBJECTS) $(TEST_PROGRAMS:=.o): | $(KSRC)
 
 # Each of the harness's assertions expands to a great deal of code, which is slow to optimise.
-$(TEST_PROGRAMS:=.o): KC2C_CFLAGS += -O0
+$(TEST_PROGRAMS:=.o): KC2C_CFLAGS += -O0 -Wno-missing-prototypes
 
 $(TEST_LIB): $(TEST_LIB_OBJECTS)
 	$(call say,AR)
