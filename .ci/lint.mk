@@ -11,12 +11,14 @@ LINT_SHELL = $(filter-out %.c %.h %.md %.mk %Kbuild %Makefile,$(FILES))
 LINT_TIDY = $(filter-out kmod/% $(TEST_MODULE_DIRS:=/%),$(filter %.c,$(FILES)))
 
 # Advice that holds only inside the kernel tree, or that clang-format overrules.
-CHECKPATCH_IGNORE := FILE_PATH_CHANGES,LINUX_VERSION_CODE,CONSTANT_COMPARISON
-CHECKPATCH_IGNORE_USER := PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,SSCANF_TO_KSTRTO,NAKED_SSCANF
-CHECKPATCH_IGNORE_USER := $(CHECKPATCH_IGNORE_USER),STRCPY,STRLCPY,STRNCPY,PREFER_FALLTHROUGH
-CHECKPATCH_IGNORE_USER := $(CHECKPATCH_IGNORE_USER),EMBEDDED_FUNCTION_NAME
+CHECKPATCH_IGNORE := FILE_PATH_CHANGES LINUX_VERSION_CODE CONSTANT_COMPARISON
+CHECKPATCH_IGNORE_USER := PREFER_DEFINED_ATTRIBUTE_MACRO VOLATILE SSCANF_TO_KSTRTO NAKED_SSCANF
+CHECKPATCH_IGNORE_USER += STRCPY STRLCPY STRNCPY PREFER_FALLTHROUGH
+CHECKPATCH_IGNORE_USER += EMBEDDED_FUNCTION_NAME ENOSYS AVOID_EXTERNS
+# Help text is long, and laid out for argp.
+CHECKPATCH_IGNORE_USER += SPLIT_STRING QUOTED_WHITESPACE_BEFORE_NEWLINE
 # It cannot parse the declarations of user space, such as those with library types, as C.
-CHECKPATCH_IGNORE_USER := $(CHECKPATCH_IGNORE_USER),LINE_SPACING,SPACING
+CHECKPATCH_IGNORE_USER += LINE_SPACING SPACING
 
 .PHONY: lint format shellcheck clang-format
 lint:
@@ -34,8 +36,8 @@ shellcheck:
 
 checkpatch/%: FORCE | $(KSRC)
 	$(Q)$(KSRC)/scripts/checkpatch.pl --no-tree --terse --no-summary --show-types \
-		--ignore $(CHECKPATCH_IGNORE) \
-		$(if $(filter kmod/%,$*),,--ignore $(CHECKPATCH_IGNORE_USER)) -f $*
+		$(addprefix --ignore=,$(CHECKPATCH_IGNORE) \
+		$(if $(filter kmod/%,$*),,$(CHECKPATCH_IGNORE_USER))) -f $*
 
 clang-tidy/%: FORCE | $(KSRC)
 	$(Q)out=$$(clang-tidy --quiet $* -- -std=gnu11 $(KC2C_CPPFLAGS) $(TEST_CPPFLAGS) 2>&1) || \
