@@ -81,6 +81,15 @@ json_object *run_json(const char *fmt, ...)
 	return root;
 }
 
+bool fails_with(struct result result, const char *cause, const char *remedy)
+{
+	if (result.status && count_lines(result.err) == 1 && strstr(result.err, cause) &&
+	    strstr(result.err, remedy))
+		return true;
+	fprintf(stderr, "# status %d: %s\n", result.status, result.err);
+	return false;
+}
+
 static int remove_entry(const char *path, const struct stat *st, int type, struct FTW *ftw)
 {
 	return remove(path);

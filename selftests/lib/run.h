@@ -22,6 +22,9 @@ __printf(1, 2) struct result run(const char *fmt, ...);
 /* The parsed output of a command. If it fails, logs why and returns NULL. */
 __printf(1, 2) json_object *run_json(const char *fmt, ...);
 
+/* Whether a command failed with one line that holds both phrases. If not, logs what it did. */
+bool fails_with(struct result result, const char *cause, const char *remedy);
+
 /* Moves into a new directory, which goes away when the process ends. */
 void enter_scratch_dir(void);
 
