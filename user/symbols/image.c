@@ -10,6 +10,7 @@
 #include "symbols/symtab.h"
 
 #define MIN_PAGE 4096ULL
+#define MODULE_BASE 0x10000
 
 struct image {
 	u32 refs;
@@ -67,6 +68,16 @@ static void read_segments(struct image *image)
 			*vec_push(&image->segments) = segment;
 }
 
+/* A kernel module has no addresses. At 0, its first function would look discarded. */
+static u64 base_of(int fd)
+{
+	Elf64_Ehdr header;
+
+	return pread(fd, &header, sizeof(header), 0) == sizeof(header) && header.e_type == ET_REL ?
+		       MODULE_BASE :
+		       0;
+}
+
 struct image *image_open_fd(int fd, const char *path)
 {
 	static const Dwfl_Callbacks callbacks = {
@@ -85,7 +96,7 @@ struct image *image_open_fd(int fd, const char *path)
 	image = xcalloc(1, sizeof(*image));
 	image->refs = 1;
 	image->dwfl = dwfl_begin(&callbacks);
-	image->module = dwfl_report_elf(image->dwfl, path, path, copy, 0, true);
+	image->module = dwfl_report_elf(image->dwfl, path, path, copy, base_of(fd), true);
 	if (image->module) {
 		dwfl_report_end(image->dwfl, NULL, NULL);
 		image->elf = dwfl_module_getelf(image->module, &bias);
@@ -159,6 +170,7 @@ Dwarf *image_dwarf(struct image *image)
 
 u64 image_dwarf_cost(struct image *image)
 {
+	Elf_Scn *section = NULL;
 	Elf *elf = image->elf;
 	GElf_Addr addr;
 	GElf_Chdr header;
@@ -168,8 +180,7 @@ u64 image_dwarf_cost(struct image *image)
 	/* The symbols come from the debug file if there is one, and tell which it is. */
 	if (dwfl_module_getsymtab(image->module) > 1)
 		dwfl_module_getsym_info(image->module, 1, &symbol, &addr, NULL, &elf, NULL);
-	for (Elf_Scn *section = elf_nextscn(elf, NULL); section;
-	     section = elf_nextscn(elf, section))
+	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getchdr(section, &header))
 			bytes += header.ch_size;
 	return bytes;

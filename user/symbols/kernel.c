@@ -4,8 +4,6 @@
 #include "symbols/anchors.h"
 #include "symbols/globals.h"
 
-#define MODULE_NAME_LEN (KC2C_MODULE_LEN + 2)
-
 struct kernel_table {
 	struct resolver *resolver;
 	const struct symtab *symtab;
@@ -13,26 +11,30 @@ struct kernel_table {
 	enum kernel_scope scope;
 };
 
-/* perf names a module's mapping after its file, or "[name]". False for vmlinux. */
-static bool mapped_module(const struct maps *maps, const struct mapping *mapping,
-			  char name[MODULE_NAME_LEN])
+void module_name_of(const char *path, char name[KC2C_MODULE_LEN])
 {
-	const char *path = backing_of(maps, mapping)->path;
 	const char *base = path[0] == '[' ? path + 1 : basename(path);
 
-	if (!strncmp(path, PERF_KERNEL_PATH, strlen(PERF_KERNEL_PATH)))
-		return false;
-	snprintf(name, MODULE_NAME_LEN, "%.*s", (int)strcspn(base, ".]"), base);
+	snprintf(name, KC2C_MODULE_LEN, "%.*s", (int)strcspn(base, ".]"), base);
 	for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
 		*dash = '_';
-	return true;
+}
+
+/* False for vmlinux. */
+static bool mapped_module(const struct maps *maps, const struct mapping *mapping,
+			  char name[KC2C_MODULE_LEN])
+{
+	const char *path = backing_of(maps, mapping)->path;
+
+	module_name_of(path, name);
+	return strncmp(path, PERF_KERNEL_PATH, strlen(PERF_KERNEL_PATH)) != 0;
 }
 
 static bool module_is_where_it_was(const struct kernel_table *table, const char *module)
 {
 	const struct maps *maps = table->resolver->maps;
 	const struct process *kernel = maps_process(maps, KERNEL_PID);
-	char name[MODULE_NAME_LEN];
+	char name[KC2C_MODULE_LEN];
 
 	if (!kernel || table->slide)
 		return false;
@@ -58,12 +60,17 @@ static bool in_scope(const struct kernel_table *table, const struct symbol *symb
 
 static u32 add_kernel_binary(struct profile *profile, const char *module)
 {
-	char path[MODULE_NAME_LEN + 2];
+	char path[KC2C_MODULE_LEN + 2];
 
 	if (!module)
 		return add_binary(profile, BINARY_KERNEL,
 				  profile_str(profile, profile->meta.kernel_build_id));
 	snprintf(path, sizeof(path), "[%s]", module);
+
+	/* It may have been given its build ID since. */
+	vec_for_each(binary, &profile->binaries)
+		if (!strcmp(profile_str(profile, binary->path), path))
+			return vec_index(&profile->binaries, binary);
 	return add_binary(profile, path, NULL);
 }
 
@@ -130,7 +137,7 @@ void kernel_apply(struct resolver *resolver, const struct symtab *symtab, u64 sl
 void kernel_fill_gaps(struct resolver *resolver)
 {
 	struct profile *profile = resolver->profile;
-	char name[MODULE_NAME_LEN];
+	char name[KC2C_MODULE_LEN];
 
 	vec_for_each(code, &profile->codes) {
 		const struct mapping *mapping;

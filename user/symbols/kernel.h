@@ -16,6 +16,9 @@ enum kernel_scope {
 void kernel_apply(struct resolver *resolver, const struct symtab *symtab, u64 slide,
 		  enum kernel_scope scope);
 
+/* A module's name, from the path of its file or from "[name]". */
+void module_name_of(const char *path, char name[KC2C_MODULE_LEN]);
+
 /* Gives a binary to the codes that no table named. */
 void kernel_fill_gaps(struct resolver *resolver);
 

@@ -230,23 +230,22 @@ static int use_named_files(struct kernel_naming *naming)
 
 static void use_usual_system_map(struct kernel_naming *naming)
 {
-	const char *release = profile_str(naming->profile, naming->profile->meta.kernel_release);
-	char *paths[] = {
-		xasprintf("/boot/System.map-%s", release),
-		xasprintf("/lib/modules/%s/System.map", release),
-		xasprintf("/lib/modules/%s/build/System.map", release),
-		xasprintf("/usr/lib/debug/boot/System.map-%s", release),
-		xstrdup("/boot/System.map"),
+	static const struct place places[] = {
+		{ "/boot/System.map-", "" },
+		{ "/lib/modules/", "/System.map" },
+		{ "/lib/modules/", "/build/System.map" },
+		{ "/usr/lib/debug/boot/System.map-", "" },
+		{ "/boot/System.map" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(places) && !naming->named; i++) {
+		char *path __free = place_path(&places[i], naming->profile);
 		struct fit fit;
-		const int err = naming->named ? 0 : use_listing(naming, paths[i], MIN_AGREED, &fit);
+		const int err = use_listing(naming, path, MIN_AGREED, &fit);
 
 		if (err == -ESTALE || err == -EINVAL)
 			kernel_note(naming->profile, "%s. It was not used.", failure());
 		naming->saw_stub |= err == -ENODATA;
-		free(paths[i]);
 	}
 }
 

@@ -63,7 +63,7 @@ static bool locate(const struct map_event *event, char path[PATH_MAX], struct st
 static void describe(struct maps *maps, struct backing *backing, const struct map_event *event,
 		     const char *way, const struct stat *st)
 {
-	int fd __close = open(way, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	const int fd __close = open(way, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	const char *deleted = strstr(event->path, DELETED);
 	struct stat ours;
 
@@ -81,32 +81,36 @@ static void describe(struct maps *maps, struct backing *backing, const struct ma
 		return;
 	if (maps->nr_held < MAX_HELD_FILES) {
 		maps->nr_held++;
-		backing->fd = fd;
-		fd = -1;
+		backing->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	}
+}
+
+static bool identify(struct maps *maps, struct map_event *event)
+{
+	char way[PATH_MAX];
+	struct stat st;
+	u32 index;
+
+	if (!locate(event, way, &st))
+		return false;
+	index = maps_backing(maps, kc2c_hash(kc2c_hash(0, st.st_dev), st.st_ino), to_ns(st.st_mtim),
+			     true);
+	if (!maps->backings.items[index].path)
+		describe(maps, &maps->backings.items[index], event, way, &st);
+	event->mapping.backing = index;
+	return true;
 }
 
 void maps_add_live(struct maps *maps, struct map_event *event)
 {
-	char way[PATH_MAX];
-	struct stat st;
+	const struct mapping *mapping = &event->mapping;
 
-	if (event->mapping.exec && path_is_file(event->path)) {
-		if (locate(event, way, &st)) {
-			const u32 index = maps_backing(maps, kc2c_hash(st.st_dev, st.st_ino),
-						       to_ns(st.st_mtim), true);
-
-			if (!maps->backings.items[index].path)
-				describe(maps, &maps->backings.items[index], event, way, &st);
-			event->mapping.backing = index;
-		} else if (event->mapping.from_proc &&
-			   maps_find(maps, event->pid, "", event->mapping.start, MAP_CODE)) {
-			/* It has gone since it was identified. */
+	if (mapping->exec && path_is_file(event->path) && !identify(maps, event)) {
+		/* It may have been identified before it was deleted. */
+		if (mapping->from_proc && maps_find(maps, event->pid, "", mapping->start, MAP_CODE))
 			return;
-		} else {
-			/* Whatever has this path and inode later is another file. */
-			event->inode = 0;
-		}
+		/* Whatever has this path and inode later is another file. */
+		event->inode = 0;
 	}
 	maps_add_mapping(maps, event);
 }

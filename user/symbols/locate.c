@@ -44,11 +44,13 @@ static struct image *find_by_build_id(struct maps *maps, const char *id)
 				id);
 }
 
-static struct image *find_file(struct maps *maps, const char *path, const char *build_id)
+struct image *locate_file(struct maps *maps, const char *path, const char *build_id)
 {
-	return find_open(maps, build_id)		       ?:
-		       adopt(maps, image_open(path), build_id) ?:
-								 find_by_build_id(maps, build_id);
+	struct image *image = find_open(maps, build_id);
+
+	if (!image && path)
+		image = adopt(maps, image_open(path), build_id);
+	return image ?: find_by_build_id(maps, build_id);
 }
 
 /* For a file with no build ID. */
@@ -80,7 +82,7 @@ struct image *locate_backing(struct maps *maps, struct backing *backing,
 	if (backing->fd >= 0)
 		backing->image = adopt(maps, image_open_fd(backing->fd, backing->path), build_id);
 	if (!backing->image && build_id)
-		backing->image = find_file(maps, backing->path, build_id);
+		backing->image = locate_file(maps, backing->path, build_id);
 	else if (backing->fd < 0)
 		backing->image = adopt(maps, image_open(backing->path), NULL);
 	return backing->image;
@@ -97,26 +99,29 @@ struct image *locate_named_kernel(struct maps *maps, const struct naming_options
 	return open;
 }
 
+char *place_path(const struct place *place, const struct profile *profile)
+{
+	if (!place->after)
+		return xstrdup(place->before);
+	return xasprintf("%s%s%s", place->before,
+			 profile_str(profile, profile->meta.kernel_release), place->after);
+}
+
 struct image *locate_kernel(struct maps *maps, const struct profile *profile)
 {
-	static const struct {
-		const char *before, *after;
-	} places[] = {
+	static const struct place places[] = {
 		{ "/lib/modules/", "/build/vmlinux" },
 		{ "/usr/lib/debug/boot/vmlinux-", "" },
 		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
 		{ "/boot/vmlinux-", "" },
 	};
-	const char *release = profile_str(profile, profile->meta.kernel_release);
 	const char *id = profile_str(profile, profile->meta.kernel_build_id);
 	struct image *image = find_open(maps, id);
 
 	if (!*id)
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(places) && !image; i++)
-		image = try_path(maps,
-				 xasprintf("%s%s%s", places[i].before, release, places[i].after),
-				 id);
+		image = try_path(maps, place_path(&places[i], profile), id);
 	return image ?: find_by_build_id(maps, id);
 }
 
@@ -138,7 +143,7 @@ static struct image *locate_binary(struct maps *maps, const struct profile *prof
 		return locate_kernel(maps, profile);
 	}
 	if (*id)
-		return path_is_file(path) ? find_file(maps, path, id) : NULL;
+		return path_is_file(path) ? locate_file(maps, path, id) : NULL;
 	vec_for_each(backing, &maps->backings)
 		if (backing->image && !strcmp(backing->path, path))
 			return backing->image;

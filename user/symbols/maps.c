@@ -6,7 +6,7 @@
 #include "symbols/patterns.h"
 #include "symbols/space.h"
 
-/* About 40 MiB in all. Data mappings get half of each limit, to leave room for code. */
+/* Data mappings get half of each limit, to leave room for code. */
 #define MAX_ENTRIES (1U << 17)
 #define MAX_BACKINGS (1U << 16)
 #define MAX_MAPPINGS_OF_PROCESS (1U << 13)
@@ -119,6 +119,8 @@ static int by_worth(const void *pa, const void *pb)
 /* Forgets processes until half of the room is free, or only needed ones are left. */
 static void sweep(struct maps *maps)
 {
+	if (!maps->processes.items)
+		return;
 	vec_for_each(process, &maps->processes) {
 		vec_for_each(birth, &process->births) {
 			struct process *parent = maps_process(maps, birth->parent);

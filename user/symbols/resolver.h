@@ -24,6 +24,7 @@ struct resolver {
 };
 
 int resolve_kernel(struct resolver *resolver);
+void resolve_modules(struct resolver *resolver);
 void resolve_user(struct resolver *resolver);
 void resolve_stacks(struct resolver *resolver);
 void resolve_sources(struct resolver *resolver);

@@ -32,10 +32,10 @@ const struct symtab *running_kallsyms(void)
 	return all.symbols.len ? &all : NULL;
 }
 
-/* The file holds the bare notes of vmlinux, with no ELF header for libelf to start from. */
-static char *read_build_id(void)
+/* The file holds bare notes, with no ELF header for libelf to start from. */
+static char *read_build_id(const char *path)
 {
-	const int fd __close = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	const int fd __close = open(path, O_RDONLY | O_CLOEXEC);
 	u8 notes[4096];
 	const ssize_t len = fd < 0 ? 0 : read(fd, notes, sizeof(notes));
 	Elf64_Nhdr note;
@@ -60,6 +60,13 @@ const char *running_build_id(void)
 	static char *id;
 
 	if (!id)
-		id = read_build_id();
+		id = read_build_id("/sys/kernel/notes");
 	return id;
+}
+
+char *running_module_build_id(const char *module)
+{
+	char *path __free = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", module);
+
+	return read_build_id(path);
 }

@@ -12,5 +12,7 @@ const struct symtab *running_kallsyms_head(void);
 
 /* "" if unknown. */
 const char *running_build_id(void);
+/* The same for a loaded module, read anew each time. The caller frees it. */
+char *running_module_build_id(const char *module);
 
 #endif

@@ -27,6 +27,14 @@ int symbols_resolve(struct profile *profile, const struct naming_input *input)
 
 	weigh_codes(&resolver);
 	err = resolve_kernel(&resolver);
+	if (!err) {
+		resolve_modules(&resolver);
+		if (input->snapshot)
+			resolve_user(&resolver);
+		resolve_stacks(&resolver);
+		if (!resolver.options->no_source)
+			resolve_sources(&resolver);
+	}
 
 	if (!input->maps)
 		maps_destroy(resolver.maps);

@@ -87,24 +87,30 @@ static bool open_channels(struct watcher *watcher, pid_t pid)
 
 	if (cpus_online(&online))
 		return false;
-	cpus_for_each(cpu, &online) if (!open_channel(watcher, pid, cpu)) return false;
+	cpus_for_each(cpu, &online)
+		if (!open_channel(watcher, pid, cpu))
+			return false;
 	return true;
+}
+
+static bool start_timer(struct watcher *watcher)
+{
+	const struct timespec period = { .tv_nsec = DRAIN_NS };
+	struct epoll_event ticked = { .events = EPOLLIN };
+
+	watcher->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	return !timerfd_settime(watcher->timer, 0, &(struct itimerspec){ period, period }, NULL) &&
+	       !epoll_ctl(watcher->epoll, EPOLL_CTL_ADD, watcher->timer, &ticked);
 }
 
 /* @pid is -1 for all. */
 static struct watcher *open_watcher(struct maps *maps, pid_t pid)
 {
-	const struct itimerspec tick = { .it_value.tv_nsec = DRAIN_NS,
-					 .it_interval.tv_nsec = DRAIN_NS };
 	struct watcher *watcher = xcalloc(1, sizeof(*watcher));
-	struct epoll_event ticked = { .events = EPOLLIN };
 
 	watcher->maps = maps;
 	watcher->epoll = epoll_create1(EPOLL_CLOEXEC);
-	watcher->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (timerfd_settime(watcher->timer, 0, &tick, NULL) ||
-	    epoll_ctl(watcher->epoll, EPOLL_CTL_ADD, watcher->timer, &ticked) ||
-	    !open_channels(watcher, pid)) {
+	if (!start_timer(watcher) || !open_channels(watcher, pid)) {
 		watcher_close(watcher);
 		return NULL;
 	}
