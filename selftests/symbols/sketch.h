@@ -3,6 +3,7 @@
 #ifndef KC2C_SELFTESTS_SKETCH_H
 #define KC2C_SELFTESTS_SKETCH_H
 
+#include "lib/run.h"
 #include "profile/profile.h"
 
 static inline u32 sketch_code(struct profile *profile, u32 pid, u64 addr, u32 flags)
@@ -66,6 +67,18 @@ static inline bool has_note(const struct profile *profile, const char *words)
 		if (strstr(profile_str(profile, note->text), words))
 			return true;
 	return false;
+}
+
+/* Moves into a directory with copies of the programs built here. Returns 0 on success. */
+static inline int enter_copy_of_subjects(void)
+{
+	char *built __free = realpath(getenv("KC2C_BUILD") ?: "build", NULL);
+
+	enter_scratch_dir();
+	/* Symbols must come from no server, and from no cache of the user's. */
+	unsetenv("DEBUGINFOD_URLS");
+	setenv("HOME", ".", 1);
+	return built ? run("cp '%s'/selftests/symbols/* .", built).status : -1;
 }
 
 /* Stores @text as @path, or ends the test. */

@@ -4,6 +4,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/run.h"
+#include "symbols/image.h"
 #include "symbols/sketch.h"
 #include "symbols/symbols.h"
 
@@ -302,8 +303,8 @@ static void report_symbol(struct snapshot *snapshot, u64 start, u64 size, const 
 	struct kc2c_symbol *symbol = vec_push(&snapshot->symbols);
 
 	*symbol = (struct kc2c_symbol){ .start = start, .size = size };
-	strcpy(symbol->name, name);
-	strcpy(symbol->module, module);
+	snprintf(symbol->name, sizeof(symbol->name), "%s", name);
+	snprintf(symbol->module, sizeof(symbol->module), "%s", module);
 }
 
 TEST(the_modules_symbols_name_what_is_certain)
@@ -333,6 +334,92 @@ TEST(the_modules_symbols_name_what_is_certain)
 	EXPECT_STREQ("", function_at(&profile, reused));
 	vec_free(&snapshot.symbols);
 	profile_free(&profile);
+}
+
+FIXTURE(built)
+{
+	struct profile profile;
+	struct naming_options options;
+	u32 site;
+};
+
+static str_id build_id_of(struct profile *profile, const char *path)
+{
+	struct image *image = image_open(path);
+	const str_id id = profile_add_str(profile, image_build_id(image));
+
+	image_put(image);
+	return id;
+}
+
+/* A saved profile, and the build tree of its kernel. */
+FIXTURE_SETUP(built)
+{
+	struct profile *profile = &self->profile;
+	struct image *image;
+	u64 text, count;
+
+	ASSERT_EQ(0, enter_copy_of_subjects());
+	write_text("modules.order", "fs/other.o\nrelay.o\n");
+	image = image_open("vmlinux");
+	ASSERT_TRUE(image && image_find_symbol(image, "_text", &text) &&
+		    image_find_symbol(image, "relay_count", &count));
+	image_put(image);
+
+	profile_init(profile);
+	profile->meta.kernel_text = text + SLIDE;
+	profile->meta.kernel_build_id = build_id_of(profile, "vmlinux");
+	self->site = sketch_site(profile, 0, text + SLIDE, count + SLIDE);
+	self->options = (struct naming_options){ .vmlinux = "vmlinux" };
+}
+
+FIXTURE_TEARDOWN(built)
+{
+	profile_free(&self->profile);
+}
+
+static const char *file_of(const struct profile *profile, const struct code *code)
+{
+	return basename(profile_str(profile, profile->sources.items[code->source].file));
+}
+
+TEST_F(built, vmlinux_gives_names_sizes_and_source_lines)
+{
+	struct profile *profile = &self->profile;
+
+	ASSERT_EQ(0, symbols_resolve(profile, &(struct naming_input){ .options = &self->options }));
+	EXPECT_STREQ("relay_call", function_at(profile, self->site));
+	EXPECT_STREQ("relay.c", file_of(profile, code_at(profile, self->site)));
+	EXPECT_STREQ("relay_count", variable_at(profile, self->site));
+	EXPECT_EQ(sizeof(long), object_at(profile, self->site)->size);
+}
+
+TEST_F(built, a_module_beside_it_gives_source_lines)
+{
+	struct profile *profile = &self->profile;
+	const u32 id = sketch_code(profile, 0, MODULE, 0);
+	struct code *code = &profile->codes.items[id];
+
+	code->symbol = profile_add_str(profile, "relay_inner");
+	code->binary = profile->binaries.len;
+	vec_push(&profile->binaries)->path = profile_add_str(profile, "[relay]");
+	profile->binaries.items[code->binary].build_id = build_id_of(profile, "subject");
+	ASSERT_EQ(0, symbols_resolve(profile, &(struct naming_input){ .options = &self->options }));
+	EXPECT_EQ(0, code->source);
+
+	profile->binaries.items[code->binary].build_id = build_id_of(profile, "relay.ko");
+	ASSERT_EQ(0, symbols_resolve(profile, &(struct naming_input){ .options = &self->options }));
+	EXPECT_STREQ("relay.c", file_of(profile, code));
+	EXPECT_STREQ("relay_inner",
+		     profile_str(profile, profile->sources.items[code->source].function));
+}
+
+TEST_F(built, another_builds_vmlinux_is_refused)
+{
+	self->profile.meta.kernel_build_id = build_id_of(&self->profile, "subject");
+	EXPECT_EQ(-ESTALE, symbols_resolve(&self->profile,
+					   &(struct naming_input){ .options = &self->options }));
+	EXPECT_STREQ("", function_at(&self->profile, self->site));
 }
 
 TEST_HARNESS_MAIN

@@ -32,7 +32,7 @@ static void mapped(struct maps *maps, u64 time, u32 pid, u64 start, const char *
 {
 	struct record record = { .ids = { pid, pid }, .start = start, .len = PAGE };
 
-	strcpy(record.path, path);
+	snprintf(record.path, sizeof(record.path), "%s", path);
 	add(maps, time, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, record);
 }
 
@@ -52,7 +52,7 @@ static void executed(struct maps *maps, u64 time, u32 pid, const char *comm)
 {
 	struct record record = { .ids = { pid, pid } };
 
-	strcpy(record.comm, comm);
+	snprintf(record.comm, sizeof(record.comm), "%s", comm);
 	add(maps, time, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, record);
 }
 
