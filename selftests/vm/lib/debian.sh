@@ -63,3 +63,36 @@ debian_unpack() {
 	find "$debs" -name '*.deb' -print0 | xargs -0 -P "$(nproc)" -I{} dpkg-deb -x {} "$3"
 	rm -r "$debs"
 }
+
+# debian_unpack_all SUITE ARCH DIRECTORY PACKAGE...: the packages and all that they depend on.
+debian_unpack_all() {
+	local packages dir link
+
+	mapfile -t packages < <(
+		debian_apt "$1" "$2" get -s --no-install-recommends install "${@:4}" |
+			awk '$1 == "Inst" { print $2 "=" substr($3, 2) }'
+	)
+	((${#packages[@]})) || die "$1 does not have ${*:4} for $2"
+	debian_unpack "$1" "$2" "$3" "${packages[@]}"
+	# Merge /usr, as on an installed system, and keep links from leading out of the tree.
+	for dir in bin sbin lib; do
+		[[ ! -d $3/$dir ]] || cp -alf "$3/$dir" "$3/usr"
+		rm -rf "${3:?}/$dir"
+		ln -s "usr/$dir" "$3/$dir"
+	done
+	find "$3" -lname '/*' | while read -r link; do
+		ln -sfnr "$(realpath -ms "$3$(readlink "$link")")" "$link"
+	done
+}
+
+# debian_relocate ROOT DIRECTORY...: have the programs in the directories use ROOT's libraries.
+debian_relocate() {
+	local libs program
+
+	libs=$(realpath "$1/usr/lib/x86_64-linux-gnu")
+	find "${@:2}" -type f -executable | while read -r program; do
+		patchelf --print-interpreter "$program" &>/dev/null || continue
+		patchelf --set-interpreter "$libs/ld-linux-x86-64.so.2" "$program"
+		patchelf --force-rpath --set-rpath "$libs" "$program"
+	done
+}
