@@ -36,16 +36,16 @@ say = @mkdir -p $(@D)$(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),, \
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all module clean help FORCE
+.PHONY: all module no-module clean help FORCE
 
-all: $(B)/kc2c
-ifneq ($(wildcard $(KDIR)/Makefile)$(filter-out file,$(origin KDIR)),)
-all: module
-else
-all:
+# A KDIR that the builder named has to work.
+HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)$(filter-out file,$(origin KDIR))
+
+all: $(B)/kc2c $(if $(HAVE_HEADERS),module,no-module)
+
+no-module: | $(B)/kc2c
 	@echo "kc2c.ko was not built: there are no kernel headers in $(KDIR)."
 	@echo "Install those of the running kernel, or name a built tree with KDIR=."
-endif
 
 # The controller
 
@@ -74,8 +74,11 @@ $(B)/kc2c: $(B)/user/main.o $(LIB)
 # links to them, and several kernels coexist with a clean checkout.
 
 ifndef MODDIR
-MODDIR := $(B)/modules/$(firstword $(shell echo '$(realpath $(KDIR)) $(LLVM)' | cksum))
+MODDIR := $(B)/modules/$(firstword $(shell echo '$(realpath $(KDIR))' | cksum))
 endif
+RELEASE = $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)
+# A module needs its kernel's toolchain.
+LLVM ?= $(if $(shell grep -s ^CONFIG_LD_IS_LLD=y $(KDIR)/.config),1)
 MODULE_SOURCES := Kbuild $(call files,kmod include,%.c %.h)
 
 # $(call kbuild,DIRECTORY): link the target's sources, then build the modules of DIRECTORY.
@@ -84,7 +87,8 @@ $(Q)test -f $(KDIR)/Makefile || { echo "There are no kernel headers in $(KDIR)."
 $(Q)mkdir -p $(addprefix $(MODDIR)/,$(sort $(dir $(filter-out /% FORCE,$^))))
 $(Q)for f in $(filter-out /% FORCE,$^); do \
 	[ $$f -ef $(MODDIR)/$$f ] || ln -sfr $$f $(MODDIR)/$$f || exit; done
-+$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODDIR)/$1) $(if $(WERROR),KCFLAGS=-Werror) modules
++$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODDIR)/$1) LLVM=$(LLVM) \
+	$(if $(WERROR),KCFLAGS=-Werror) modules
 endef
 
 # The rig's kernels never change, which spares it a slow call of Kbuild on each boot.
@@ -94,14 +98,18 @@ $(MODDIR)/kc2c.ko: $(MODULE_SOURCES) $(KERNEL_CHANGED)
 	$(call kbuild,.)
 	$(Q)touch $@
 
+# An unchanged module keeps the signature that was appended to it.
 module: $(MODDIR)/kc2c.ko
-	$(Q)cp $< kc2c.ko
+	$(Q)cmp -s -n $$(wc -c <$<) $< kc2c.ko || cp $< kc2c.ko
 
 clean:
 	rm -rf $(B) kc2c.ko
 
 help:
 	@echo 'make              build/kc2c, and kc2c.ko for the kernel in KDIR= (LLVM=1 for clang)'
+	@echo 'make install      both, and the manual; takes PREFIX= and DESTDIR='
+	@echo 'make install-dkms the source of the module, for DKMS'
+	@echo 'make sign         sign kc2c.ko with KEY= and CERT='
 	@echo 'make demo         record a stock kernel in a guest, with a simulated PMU'
 	@echo 'make test         run the tests; TESTS="a b" selects some'
 	@echo 'make lint         run the linters; FILES="a.c b.h" selects files'

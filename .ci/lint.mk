@@ -3,7 +3,7 @@
 # The linters. Each file is checked by a rule of its own, so that they run in parallel.
 
 FILES ?= $(call files,include kmod user selftests,%.c %.h) \
-	 $(shell grep -rlE '^(.!/bin/(ba)?sh|. shellcheck shell=)' .ci selftests $(wildcard docs debian))
+	 $(shell grep -rlE '^(.!/bin/(ba)?sh|. shellcheck shell=)' .ci selftests user)
 
 LINT_C = $(filter %.c %.h,$(FILES))
 LINT_SHELL = $(filter-out %.c %.h %.md %.mk %Kbuild %Makefile,$(FILES))
