@@ -5,6 +5,7 @@
 
 B	?= build
 KDIR	?= /lib/modules/$(shell uname -r)/build
+MODULE	:= kc2c.ko
 
 PKG_CONFIG ?= pkg-config
 PACKAGES := libnl-genl-3.0 libkmod libbpf libdw libelf json-c smartcols ncursesw libzstd
@@ -100,10 +101,10 @@ $(MODDIR)/kc2c.ko: $(MODULE_SOURCES) $(KERNEL_CHANGED)
 
 # An unchanged module keeps the signature that was appended to it.
 module: $(MODDIR)/kc2c.ko
-	$(Q)cmp -s -n $$(wc -c <$<) $< kc2c.ko || cp $< kc2c.ko
+	$(Q)cmp -s -n $$(wc -c <$<) $< $(MODULE) || cp $< $(MODULE)
 
 clean:
-	rm -rf $(B) kc2c.ko
+	rm -rf $(B) $(MODULE)
 
 help:
 	@echo 'make              build/kc2c, and kc2c.ko for the kernel in KDIR= (LLVM=1 for clang)'

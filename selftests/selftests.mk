@@ -71,3 +71,8 @@ test:
 demo:
 	$(Q)$(INSTALL_PACKAGES) build guest
 	$(Q)selftests/vm/run -- selftests/demo
+
+.PHONY: test-packages
+test-packages:
+	$(Q)$(INSTALL_PACKAGES) build guest test package
+	$(Q)selftests/test-packages

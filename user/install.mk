@@ -20,7 +20,7 @@ install-controller: $(B)/kc2c man
 
 # Kbuild's modules_install would copy the file from before "make sign".
 install-module: module
-	install -Dm644 kc2c.ko $(DESTDIR)/lib/modules/$(RELEASE)/updates/kc2c.ko
+	install -Dm644 $(MODULE) $(DESTDIR)/lib/modules/$(RELEASE)/updates/kc2c.ko
 	$(if $(DESTDIR),,depmod $(RELEASE))
 
 install-dkms:
@@ -36,7 +36,7 @@ uninstall:
 # Starts from the unsigned file, since signatures would pile up.
 sign: module
 	$(if $(and $(KEY),$(CERT)),,$(error name the private key with KEY= and its certificate with CERT=))
-	$(KDIR)/scripts/sign-file sha256 $(KEY) $(CERT) $(MODDIR)/kc2c.ko kc2c.ko
+	$(KDIR)/scripts/sign-file sha256 $(KEY) $(CERT) $(MODDIR)/kc2c.ko $(MODULE)
 
 # The manual is made from --help, so that each option is described once.
 HELP2MAN = help2man --no-info --version-string=$(VERSION) --source='kc2c $(VERSION)' \

@@ -8,7 +8,7 @@
 #   boot        what the kernel's package would put in /boot
 #   boot.cpio   busybox, and the modules that mount the host's files
 
-latest_suite=trixie-backports
+declare -A debian_arch=([x86_64]=amd64 [arm64]=arm64 [powerpc64le]=ppc64el)
 
 # pack_module NAME: add a module to the initramfs, after those that it needs.
 pack_module() {
@@ -39,38 +39,16 @@ pack_initramfs() {
 	rm -r initramfs busybox modules.list
 }
 
-# unpack_stock SUITE ARCH METAPACKAGE: the kernel that a metapackage of headers leads to.
-unpack_stock() {
-	local headers release packages name
-
-	headers=$(debian_depends "$1" "$2" "$3" 'linux-headers-.*')
-	release=${headers#linux-headers-}
-	mapfile -t packages < <(
-		debian_depends "$1" "$2" "$headers" 'linux-headers-.*'
-		debian_depends "$1" "$2" "linux-image-$release" 'linux-(base|binary|modules)-[0-9].*'
-	)
-	debian_unpack "$1" "$2" root "$headers" "linux-image-$release" "${packages[@]}"
-	# Kbuild's helper programs run on the host.
-	debian_unpack "$1" "$(dpkg --print-architecture)" root \
-		"$(debian_depends "$1" "$2" "$headers" 'linux-kbuild-.*')"
-	echo "$release" >release
-	ln -s "root/usr/src/$headers" build
-	sed -i "s|/usr/src/|$PWD/root/usr/src/|" build/Makefile
-	mkdir boot
-	for name in vmlinuz config System.map; do
-		# Later packages leave it to their install scripts to fill /boot.
-		ln "$(find root -path "*/boot/$name-$release" -o -path "*/modules/$release/$name")" \
-			"boot/$name-$release"
-	done
-	ln -s "boot/vmlinuz-$release" vmlinuz
+suite_of() {
+	[[ $1 == latest ]] && echo trixie-backports || echo bookworm
 }
 
-# add_toolchain ARCH: a kernel of a later release needs that release's compiler and C library.
+# add_toolchain SUITE ARCH: a kernel of a later release needs that release's compiler and C library.
 add_toolchain() {
-	local compiler target=${1/arm64/aarch64}-linux-gnu
+	local compiler target=${2/arm64/aarch64}-linux-gnu
 
 	compiler=$(grep -om1 'gcc-[0-9]*' build/.kernelvariables)
-	debian_unpack_all $latest_suite amd64 tools "$compiler-${target/_/-}" pahole libssl3t64
+	debian_unpack_all "$1" amd64 tools "$compiler-${target/_/-}" pahole libssl3t64
 	debian_relocate tools tools/usr/{bin,libexec} root/usr/lib/linux-kbuild-*
 	cat >>build/.kernelvariables <<-END
 		override CROSS_COMPILE = $PWD/tools/usr/bin/$target-
@@ -78,30 +56,54 @@ add_toolchain() {
 	END
 }
 
-# fill_kernel VERSION ARCH: one of Debian's own kernels.
-fill_kernel() {
-	local arch=${2/x86_64/amd64}
+# fill_headers VERSION ARCH: enough of one of Debian's kernels to build modules for it.
+fill_headers() {
+	local suite headers arch=${debian_arch[$2]} series=''
 
-	case $1 in
-	6.1) unpack_stock bookworm "$arch" "linux-headers-$arch" ;;
-	6.12) unpack_stock bookworm "$arch" "linux-headers-6.12-$arch" ;;
-	latest)
-		unpack_stock $latest_suite "$arch" "linux-headers-$arch"
-		add_toolchain "$2"
-		;;
-	esac
+	suite=$(suite_of "$1")
+	[[ $1 != 6.12 ]] || series=6.12-
+	# Exact versions leave the mirror, so start from the metapackage.
+	headers=$(debian_depends "$suite" "$arch" "linux-headers-$series${arch/ppc64el/$2}" \
+		'linux-headers-.*')
+	debian_unpack "$suite" "$arch" root "$headers" \
+		"$(debian_depends "$suite" "$arch" "$headers" 'linux-headers-.*')"
+	# Kbuild's helper programs run on the host.
+	debian_unpack "$suite" amd64 root \
+		"$(debian_depends "$suite" "$arch" "$headers" 'linux-kbuild-.*')"
+	echo "${headers#linux-headers-}" >release
+	ln -s "root/usr/src/$headers" build
+	sed -i "s|/usr/src/|$PWD/root/usr/src/|" build/Makefile
+	[[ $1 != latest ]] || add_toolchain "$suite" "$2"
+}
+
+# fill_kernel VERSION ARCH: one of Debian's kernels.
+fill_kernel() {
+	local suite release parts name arch=${debian_arch[$2]}
+
+	fill_headers "$@"
+	suite=$(suite_of "$1")
+	release=$(<release)
+	mapfile -t parts < <(
+		debian_depends "$suite" "$arch" "linux-image-$release" 'linux-(base|binary|modules)-[0-9].*'
+	)
+	debian_unpack "$suite" "$arch" root "linux-image-$release" "${parts[@]}"
+	mkdir boot
+	for name in vmlinuz config System.map; do
+		# Later packages leave it to their install scripts to fill /boot.
+		ln "$(find root -path "*/boot/$name-$release" -o -path "*/modules/$release/$name")" \
+			"boot/$name-$release"
+	done
+	ln -s "boot/vmlinuz-$release" vmlinuz
 	pack_initramfs "$arch"
 }
 
 # fill_source VERSION
 fill_source() {
-	local suite=bookworm package=linux-source-$1
+	local suite package=linux-source-$1
 
-	if [[ $1 == latest ]]; then
-		suite=$latest_suite
-		package=$(debian_depends $suite amd64 linux-source 'linux-source-.*')
-	fi
-	debian_unpack $suite amd64 deb "$package"
+	suite=$(suite_of "$1")
+	[[ $1 != latest ]] || package=$(debian_depends "$suite" amd64 linux-source 'linux-source-.*')
+	debian_unpack "$suite" amd64 deb "$package"
 	xz -dcT0 "deb/usr/src/$package.tar.xz" |
 		tar -x --strip-components=1 --exclude=asic_reg --exclude=dts
 	rm -r deb
@@ -113,6 +115,8 @@ fill_checked() {
 
 	source=$("$vm/fetch" source "$1")
 	kbuild=(env -u MAKEFLAGS nice make -s -j"$(nproc)" -C "$source" O="$PWD/build")
+	# Clang's instrumentation for KCSAN is the more complete.
+	[[ $2 != kcsan ]] || kbuild+=(LLVM=1)
 	grep -hE '^(# )?CONFIG_' "$vm/config/base.config" "$vm/config/$2.config" >wanted
 	"${kbuild[@]}" KCONFIG_ALLCONFIG="$PWD/wanted" allnoconfig
 	lost=$(grep ^CONFIG wanted | grep -vxFf build/.config || true)
