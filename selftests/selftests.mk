@@ -57,7 +57,7 @@ workloads: $(WORKLOADS)
 
 # What selftests/vm/run brings up to date before each boot.
 .PHONY: guest
-guest: $(if $(wildcard user/main.c),$(B)/kc2c) workloads $(if $(wildcard Kbuild),$(MODDIR)/kc2c.ko) $(TEST_MODULES)
+guest: $(B)/kc2c workloads $(MODDIR)/kc2c.ko $(TEST_MODULES)
 
 INSTALL_PACKAGES := selftests/install-packages
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
