@@ -3,11 +3,19 @@
 
 #include <stdarg.h>
 
+#include "pmu/pmu.h"
+
 static const struct pmu_driver *const drivers[] = {
 	[VENDOR_INTEL] = &pebs_driver,
 	[VENDOR_AMD] = &ibs_driver,
+	[VENDOR_ARM] = &spe_driver,
 	[VENDOR_POWER] = &power_driver,
 };
+
+const char *pmu_source(enum vendor vendor)
+{
+	return drivers[vendor] ? drivers[vendor]->source : NULL;
+}
 
 int catalog_read(const struct machine *machine, const struct record_options *options,
 		 struct catalog *catalog)

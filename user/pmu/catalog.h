@@ -56,7 +56,8 @@ struct pmu_driver {
 	int (*finish)(const struct catalog *catalog, struct offer *chosen, struct plan *plan);
 };
 
-extern const struct pmu_driver pebs_driver, ibs_driver, power_driver;
+extern const struct pmu_driver pebs_driver, ibs_driver, spe_driver, power_driver;
+extern const struct feeder spe_feeder;
 
 /* Fails as the driver's offer() does. Free the catalog in any case. */
 int catalog_read(const struct machine *machine, const struct record_options *options,

@@ -26,7 +26,7 @@
  * only those marked Data_LA there are of use: the others have no address.
  */
 static const struct hitm_events {
-	u8 models[28]; /* of family 6; ends with 0 */
+	u8 models[28]; /* of family 6 */
 	u16 local;
 	u16 remote;
 	u16 atom; /* on the E-cores of a hybrid processor */
@@ -48,15 +48,17 @@ static const struct hitm_events {
 /* Returns the events of one PMU in @local and @remote; 0 is none. */
 static struct hitm_events find_hitm_events(u32 family, u32 model, const char *pmu_name)
 {
-	const bool is_atom = strcmp(pmu_name, "cpu") && strcmp(pmu_name, "cpu_core");
+	const bool is_core = !strcmp(pmu_name, "cpu") || !strcmp(pmu_name, "cpu_core");
 
-	for (size_t i = 0; family == 6 && i < ARRAY_SIZE(hitm_events); i++)
-		for (const u8 *listed = hitm_events[i].models; *listed; listed++)
-			if (*listed == model)
-				return is_atom ?
-					       (struct hitm_events){ .local =
-									     hitm_events[i].atom } :
-					       hitm_events[i];
+	for (size_t i = 0; family == 6 && i < ARRAY_SIZE(hitm_events); i++) {
+		if (!model || model > UINT8_MAX ||
+		    !memchr(hitm_events[i].models, model, sizeof(hitm_events[i].models)))
+			continue;
+		if (is_core)
+			return hitm_events[i];
+		if (!strcmp(pmu_name, "cpu_atom"))
+			return (struct hitm_events){ .local = hitm_events[i].atom };
+	}
 	return (struct hitm_events){};
 }
 

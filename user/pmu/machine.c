@@ -7,13 +7,24 @@
 
 #define CPU_DIR "%s/sys/devices/system/cpu"
 
+enum vendor x86_vendor(const char *id)
+{
+	if (!strcmp(id, "GenuineIntel"))
+		return VENDOR_INTEL;
+	return strcmp(id, "AuthenticAMD") && strcmp(id, "HygonGenuine") ? VENDOR_OTHER : VENDOR_AMD;
+}
+
+u32 usable_line_size(enum vendor vendor, u32 size)
+{
+	if (size >= 32 && size <= 256 && !(size & (size - 1)))
+		return size;
+	return vendor == VENDOR_POWER ? 128 : 64;
+}
+
 static void take_cpuinfo_field(struct machine *machine, const char *key, const char *value)
 {
 	if (!strcmp(key, "vendor_id")) {
-		if (!strcmp(value, "GenuineIntel"))
-			machine->vendor = VENDOR_INTEL;
-		else if (!strcmp(value, "AuthenticAMD") || !strcmp(value, "HygonGenuine"))
-			machine->vendor = VENDOR_AMD;
+		machine->vendor = x86_vendor(value);
 	} else if (!strcmp(key, "cpu family")) {
 		machine->family = strtoul(value, NULL, 10);
 	} else if (!strcmp(key, "model")) {
@@ -57,12 +68,8 @@ static u32 read_line_size(const struct machine *machine)
 {
 	char *text __free = read_line(CPU_DIR "/cpu%u/cache/index0/coherency_line_size",
 				      machine->root, cpus_next(&machine->online, 0));
-	const u32 size = text ? strtoul(text, NULL, 10) : 0;
 
-	if (size >= 32 && size <= 256 && !(size & (size - 1)))
-		return size;
-	/* Firmware need not describe the caches. */
-	return machine->vendor == VENDOR_POWER ? 128 : 64;
+	return usable_line_size(machine->vendor, text ? strtoul(text, NULL, 10) : 0);
 }
 
 static void read_nodes(struct machine *machine)

@@ -30,6 +30,12 @@ struct machine {
 /* @root is what precedes /sys and /proc: "" for this machine. */
 int machine_read(const char *root, struct machine *machine);
 
+/* From CPUID's "GenuineIntel" and the like. */
+enum vendor x86_vendor(const char *id);
+
+/* @size, or the vendor's usual one if firmware gave none or nonsense. */
+u32 usable_line_size(enum vendor vendor, u32 size);
+
 /* The ID register of an arm64 CPU, or 0. */
 u64 machine_midr(const struct machine *machine, u32 cpu);
 

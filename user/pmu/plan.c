@@ -113,16 +113,21 @@ static void note_gaps(const struct catalog *catalog, const struct choice *choice
 			     no_stores);
 }
 
+void pmu_describe(const char *source, const char *pmu_name, struct profile *profile)
+{
+	profile->meta.source = profile_add_str(profile, source);
+	profile->meta.pmu = profile_add_str(profile, pmu_name);
+	profile->meta.flags |= PROFILE_MEASURED;
+	if (strstr(pmu_name, "simulated"))
+		profile->meta.flags |= PROFILE_SIMULATED;
+}
+
 static void describe_source(const struct catalog *catalog, struct profile *about)
 {
 	const struct pmu_device *device = catalog->devices.list.items;
 	char *name __free = read_line("%s/caps/pmu_name", device->dir);
 
-	about->meta.source = profile_add_str(about, catalog->driver->source);
-	about->meta.pmu = profile_add_str(about, name ?: device->name);
-	about->meta.flags |= PROFILE_MEASURED;
-	if (name && strstr(name, "simulated"))
-		about->meta.flags |= PROFILE_SIMULATED;
+	pmu_describe(catalog->driver->source, name ?: device->name, about);
 }
 
 static int fill_plan(const struct catalog *catalog, struct choice *choice, struct plan *plan)
@@ -136,6 +141,7 @@ static int fill_plan(const struct catalog *catalog, struct choice *choice, struc
 	if (!plan->events.len)
 		return fail(EINVAL, "no online CPU%s has these events; see -e list",
 			    catalog->options->has_cpus ? " among those of -C" : "");
+	plan->feeder = catalog->driver->feeder;
 	describe_source(catalog, &plan->about);
 	note_gaps(catalog, choice, &plan->about);
 	return 0;
@@ -170,8 +176,11 @@ int pmu_plan_for(const struct machine *machine, const struct record_options *opt
 int pmu_plan(const struct record_options *options, struct plan *plan)
 {
 	struct machine machine;
+	const int err = machine_read("", &machine) ?: pmu_plan_for(&machine, options, plan);
 
-	return machine_read("", &machine) ?: pmu_plan_for(&machine, options, plan);
+	if (plan->feeder)
+		vec_free(&plan->events);
+	return err;
 }
 
 void pmu_list_events(const struct machine *machine, FILE *out)

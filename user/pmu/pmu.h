@@ -15,9 +15,15 @@
  */
 int pmu_plan(const struct record_options *options, struct plan *plan);
 
-/* The same for any machine, which need not be this one. */
+/* The same for any machine. The plan of a feeder keeps the events that it is to open. */
 int pmu_plan_for(const struct machine *machine, const struct record_options *options,
 		 struct plan *plan);
+
+/* The name of the source that such processors have, or NULL. */
+const char *pmu_source(enum vendor vendor);
+
+/* Sets the meta members source and pmu, and the flags that follow from them. */
+void pmu_describe(const char *source, const char *pmu_name, struct profile *profile);
 
 /* For "-e list". */
 void pmu_list_events(const struct machine *machine, FILE *out);
