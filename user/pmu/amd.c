@@ -74,12 +74,16 @@ static int ibs_offer(struct catalog *catalog)
 static int ibs_finish(const struct catalog *catalog, struct offer *chosen, struct plan *plan)
 {
 	struct plan_event *event = &chosen->event;
+	const u32 ldlat = event->config1 & IBS_LDLAT_MASK;
 
 	if (!event->freq && event->period < IBS_MIN_PERIOD)
 		return fail(EINVAL, "IBS needs a period of %d or more", IBS_MIN_PERIOD);
 	/* Older kernels refuse what newer ones round down. */
 	event->period -= event->period % IBS_PERIOD_STEP;
-	if (event->config1 & IBS_LDLAT_MASK)
+	if (ldlat && (ldlat < IBS_MIN_LDLAT || ldlat > IBS_MAX_LDLAT))
+		return fail(EINVAL, "IBS takes an ldlat from %d to %d; --ldlat takes any",
+			    IBS_MIN_LDLAT, IBS_MAX_LDLAT);
+	if (ldlat)
 		chosen->sees &= ~SEES_STORES;
 	plan->min_latency = catalog->options->ldlat;
 	ibs_explain(catalog->machine->family, catalog->machine->model, event->config,

@@ -48,7 +48,8 @@ static int spe_finish(const struct catalog *catalog, struct offer *chosen, struc
 				    "SPE takes one event at a time; spe-ldst has both kinds");
 
 	cpus_and(&cpus, &catalog->machine->online);
-	cpus_for_each(cpu, &cpus) spe_explain(machine_midr(catalog->machine, cpu), &plan->about);
+	cpus_for_each(cpu, &cpus)
+		spe_explain(machine_midr(catalog->machine, cpu), &plan->about);
 	if (chosen->sees & SEES_STORES && event->config2)
 		profile_note(&plan->about, NOTE_SOURCE,
 			     "SPE's latency filter drops fast stores too, so some writers may be "

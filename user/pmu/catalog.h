@@ -28,8 +28,7 @@ struct offer {
 	char terms[96];
 	u32 sees;
 	bool by_default;
-	/* Why it cannot be had, if so; it is then offered only to say that. */
-	const char *refusal;
+	bool unlisted; /* offered only so that finish() can say why it cannot be had */
 	/* Its default rate and its flags; the config words follow from @terms. */
 	struct plan_event event;
 };

@@ -20,8 +20,6 @@ static int choose_by_name(const struct catalog *catalog, const char *name, struc
 
 		if (!strstr(offer->name, name) && !is_sysfs_name)
 			continue;
-		if (offer->refusal)
-			return fail(EINVAL, "%s", offer->refusal);
 		add(choice, offer);
 		found = true;
 	}

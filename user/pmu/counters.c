@@ -33,8 +33,7 @@ struct counters {
 static void open_counter(struct counter *counter, struct perf_event_attr *attr,
 			 const struct cpus *cpus)
 {
-	cpus_for_each(cpu, cpus)
-	{
+	cpus_for_each(cpu, cpus) {
 		const int fd = counter->incomplete ? -1 : event_open(attr, -1, cpu, 0);
 
 		if (fd < 0)

@@ -9,10 +9,10 @@
 /*
  * At a fixed frequency the local and the remote event would yield as many
  * samples each, and so would busy and idle CPUs. One period keeps counts in
- * proportion. A CPU that does nothing but wait 100 ns for lines takes 20,000
- * samples a second, a fifth of what the kernel allows.
+ * proportion. A CPU that does nothing but wait 100 ns for lines takes 50,000
+ * samples a second, half of what the kernel allows.
  */
-#define HITM_PERIOD 499
+#define HITM_PERIOD 199
 
 #define EVENT_AND_UMASK 0xffff
 #define MEM_LOADS 0x01cd
@@ -82,9 +82,6 @@ static bool needs_aux(const struct pmu_device *device)
 	return device_has(device, "events/mem-loads-aux");
 }
 
-static const char aux_refusal[] = "on this processor mem-loads works only in a group, which a "
-				  "module cannot open; use -e hitm,stores";
-
 static void offer_hitm(struct catalog *catalog, const struct pmu_device *device, u16 config,
 		       bool remote, bool by_default)
 {
@@ -114,7 +111,7 @@ static void offer_device(struct catalog *catalog, const struct pmu_device *devic
 		.device = device,
 		.sees = SEES_LOADS,
 		.by_default = !use_hitm && !needs_aux(device),
-		.refusal = needs_aux(device) ? aux_refusal : NULL,
+		.unlisted = needs_aux(device),
 	};
 	const struct offer stores = {
 		.name = "ldlat-stores",
@@ -160,7 +157,8 @@ static int pebs_finish(const struct catalog *catalog, struct offer *chosen, stru
 	struct plan_event *event = &chosen->event;
 
 	if ((event->config & EVENT_AND_UMASK) == MEM_LOADS && needs_aux(chosen->device))
-		return fail(EINVAL, "%s", aux_refusal);
+		return fail(EINVAL, "on this processor mem-loads works only in a group, which a "
+				    "module cannot open; use -e hitm,stores");
 	event->data_src = intel_implied_source(machine->family, machine->model,
 					       chosen->device->name, event->config);
 	if (!event->data_src)

@@ -86,7 +86,8 @@ static void read_nodes(struct machine *machine)
 
 		if (!list || cpus_parse(list, &cpus))
 			continue;
-		cpus_for_each(cpu, &cpus) machine->nodes[cpu] = strtoul(number, NULL, 10);
+		cpus_for_each(cpu, &cpus)
+			machine->nodes[cpu] = strtoul(number, NULL, 10);
 	}
 	globfree(&dirs);
 }
@@ -100,7 +101,8 @@ int machine_read(const char *root, struct machine *machine)
 	err = cpus_read(online, &machine->online);
 	if (err)
 		return err;
-	cpus_for_each(cpu, &machine->online) machine->nr_cpus = cpu + 1;
+	cpus_for_each(cpu, &machine->online)
+		machine->nr_cpus = cpu + 1;
 	read_cpuinfo(machine);
 	read_nodes(machine);
 	machine->line_size = read_line_size(machine);

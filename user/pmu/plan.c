@@ -190,7 +190,7 @@ void pmu_list_events(const struct machine *machine, FILE *out)
 	const bool usable = !catalog_read(machine, &defaults, &catalog);
 
 	vec_for_each(offer, &catalog.offers)
-		if (!offer->refusal)
+		if (!offer->unlisted)
 			fprintf(out, "%-13s %-7s  %s\n%23s%s/%s/\n", offer->name,
 				usable && offer->by_default ? "default" : "", offer->summary, "",
 				offer->device->name, offer->terms);

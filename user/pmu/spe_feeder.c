@@ -188,8 +188,7 @@ static int open_event(struct spe_state *state, const struct machine *machine,
 	struct cpus cpus = event->cpus;
 
 	cpus_and(&cpus, &machine->online);
-	cpus_for_each(number, &cpus)
-	{
+	cpus_for_each(number, &cpus) {
 		struct spe_cpu *cpu = vec_push(&state->cpus);
 
 		cpu->trace = (struct spe_trace){ &state->naming,
