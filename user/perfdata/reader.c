@@ -23,7 +23,8 @@ static void begin_samples(struct reader *reader)
 	reader->nr_cpus = machine->nr_cpus ?: ASSUMED_NR_CPUS;
 	reader->local = local_create(reader->nr_cpus, setting_line_size(setting), NULL);
 	reader->sink = local_sink(reader->local);
-	cpus_for_each(cpu, &machine->online) add_cpu(reader, cpu);
+	cpus_for_each(cpu, &machine->online)
+		add_cpu(reader, cpu);
 
 	vec_for_each(event, &setting->events.list)
 		if (machine->vendor == VENDOR_INTEL && event->attr.precise_ip &&

@@ -142,8 +142,7 @@ static void read_nodes(struct setting *setting, struct cursor *data)
 		take_array(data, 2, sizeof(u64)); /* its total and free memory */
 		if (cpus_parse(take_string(data), &cpus) || node >= KC2C_NO_NODE)
 			continue;
-		cpus_for_each(cpu, &cpus)
-		{
+		cpus_for_each(cpu, &cpus) {
 			cpus_add(&machine->online, cpu);
 			machine->nodes[cpu] = node;
 			machine->nr_cpus = max(machine->nr_cpus, cpu + 1);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/load.h"
 
-#include <sys/stat.h>
+#include <unistd.h>
 
+#include "perfdata/perfdata.h"
 #include "profile/file.h"
 
 static int load_saved(FILE *file, const char *name, const struct naming_options *naming,
@@ -27,18 +28,26 @@ static int load_stream(FILE *file, const char *name, const struct naming_options
 		return fail(EBADMSG, "%s is empty: it was truncated, or never written", name);
 	if (!strcmp(magic, PROFILE_MAGIC))
 		return load_saved(file, name, naming, profile);
-	if (len < PROFILE_MAGIC_LEN && !memcmp(magic, PROFILE_MAGIC, len))
+	if (!strcmp(magic, PERFDATA_MAGIC))
+		return perfdata_read(file, name, naming, profile);
+	if (perfdata_refuse(magic, name))
+		return -ENOTSUP;
+	if (!memcmp(magic, PROFILE_MAGIC, len) || !memcmp(magic, PERFDATA_MAGIC, len))
 		return fail(EBADMSG, "%s is truncated: copy it again", name);
 	return fail(EBADMSG, "%s is neither a kc2c profile nor a perf.data", name);
 }
 
 int profile_load(const char *path, const struct naming_options *naming, struct profile *profile)
 {
+	/* perf record makes a directory for --threads and --kcore. */
+	char *inside __free = xasprintf("%s/data", path);
 	FILE *file __fclose = NULL;
 
 	if (!strcmp(path, "-"))
 		return load_stream(stdin, "standard input", naming, profile);
 
+	if (!access(inside, F_OK))
+		path = inside;
 	file = fopen(path, "re");
 	if (!file && errno == ENOENT)
 		return fail(ENOENT, "there is no %s: make one with kc2c record", path);
