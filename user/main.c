@@ -13,6 +13,7 @@ static const struct command {
 	{ "status", cmd_status, "Say whether a recording is running" },
 	{ "stop", cmd_stop, "Stop the recording, and save it" },
 	{ "report", cmd_report, "Print the contended lines of a profile or a perf.data" },
+	{ "doctor", cmd_doctor, "Say what this machine offers, and try it out" },
 };
 
 const char *argp_program_version = "kc2c " KC2C_VERSION;
