@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <json-c/json.h>
+
+#include "lib/inputs.h"
+#include "output/json.h"
+#include "perfdata/perfdata.h"
+#include "profile/file.h"
+#include "profile/sections.h"
+#include "spe/trace.h"
+#include "util/text.h"
+
+#define require(condition)                                                                  \
+	do {                                                                                \
+		if (!(condition)) {                                                         \
+			fprintf(stderr, "%s:%d: not %s\n", __FILE__, __LINE__, #condition); \
+			abort();                                                            \
+		}                                                                           \
+	} while (0)
+
+typedef void report_fn(FILE *out, const struct analysis *analysis,
+		       const struct report_options *options);
+
+/* No output can steer a terminal. The caller frees it. */
+static char *printed(report_fn *report, const struct analysis *analysis,
+		     const struct report_options *options)
+{
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	report(out, analysis, options);
+	fclose(out);
+	for (size_t i = 0; i < size; i++)
+		if (text[i] == '\n' || text[i] == '\t')
+			text[i] = ' ';
+	require(strlen(text) == size && text_is_printable(text));
+	return text;
+}
+
+/* The bits of @choice pick the options. */
+static void check_reports(const struct profile *profile, u32 choice)
+{
+	const struct analysis_options grouping = {
+		.double_line = choice & 1,
+		.coalesce = choice >> 1 & 15,
+	};
+	const struct report_options options = {
+		.show_all = choice & 1 << 5,
+		.verbose = choice & 1 << 6,
+		.stacks = choice & 1 << 7,
+		.node_info = choice >> 8 & 3,
+		.view = (choice >> 10) % NR_VIEWS,
+	};
+	struct analysis analysis;
+	json_object *root;
+	char *json;
+
+	require(profile_valid(profile));
+	analysis_init(&analysis, profile, &grouping);
+	free(printed(text_report, &analysis, &options));
+	json = printed(json_report, &analysis, &options);
+	root = json_tokener_parse(json);
+	require(root);
+	json_object_put(root);
+	free(json);
+	analysis_free(&analysis);
+}
+
+static u32 choice_of(const u8 *data, size_t size)
+{
+	u64 hash = 0;
+
+	for (size_t i = 0; i < size; i++)
+		hash = kc2c_hash(hash, data[i]);
+	return hash >> 32;
+}
+
+static FILE *open_after_magic(const u8 *data, size_t size, const char *magic)
+{
+	FILE *file;
+
+	if (size < strlen(magic) || memcmp(data, magic, strlen(magic)))
+		return NULL;
+	file = fmemopen((void *)data, size, "r");
+	fseek(file, strlen(magic), SEEK_SET);
+	return file;
+}
+
+bool check_perfdata(const u8 *data, size_t size)
+{
+	FILE *file __fclose = open_after_magic(data, size, PERFDATA_MAGIC);
+	struct profile profile __cleanup(profile_free);
+	u64 accounted;
+
+	/* The file names binaries by build ID, and libdw would ask a server for them. */
+	unsetenv("DEBUGINFOD_URLS");
+	profile_init(&profile);
+	if (!file || perfdata_read(file, "input", &(struct naming_options){}, &profile)) {
+		require(!file || strstr(failure(), "input"));
+		return false;
+	}
+	accounted = profile.stats.kept;
+	for (int why = 0; why < KC2C_NR_DISCARDS; why++)
+		accounted += profile.stats.discarded[why];
+	require(accounted == profile.stats.seen);
+	check_reports(&profile, choice_of(data, size));
+	return true;
+}
+
+bool check_profile(const u8 *data, size_t size)
+{
+	FILE *file __fclose = open_after_magic(data, size, PROFILE_MAGIC);
+	struct profile profile __cleanup(profile_free), again __cleanup(profile_free);
+	void *saved __free = NULL, *resaved __free = NULL;
+	size_t saved_size, resaved_size;
+
+	profile_init(&profile);
+	profile_init(&again);
+	if (file ? profile_read(file, "input", &profile) : !profile_decode(data, size, &profile))
+		return false;
+	check_reports(&profile, choice_of(data, size));
+
+	/* What was read can be saved, and then stays as it is. */
+	saved = profile_encode(&profile, &saved_size);
+	require(profile_decode(saved, saved_size, &again));
+	resaved = profile_encode(&again, &resaved_size);
+	require(saved_size == resaved_size && !memcmp(saved, resaved, saved_size));
+	return true;
+}
+
+struct digest {
+	struct sink sink;
+	u64 hash;
+	u64 count;
+};
+
+static void add_to_digest(struct sink *sink, const struct kc2c_sample *sample, const u64 *frames)
+{
+	struct digest *digest = container_of(sink, struct digest, sink);
+
+	digest->hash = kc2c_hash(digest->hash, choice_of((const u8 *)sample, sizeof(*sample)));
+	digest->count++;
+}
+
+static struct digest digest_trace(const u8 *data, size_t size, size_t piece, u32 choice)
+{
+	static const u64 midrs[] = { MIDR_N1, 0xc00fac40, 0x480fd060, 0 };
+	const struct spe_clock clock = { choice % 70, choice, 1, 2, choice & 4 ? 0xffffff : 0 };
+	struct digest digest = { .sink.add = add_to_digest };
+	struct spe_trace trace = { &digest.sink, spe_find_core(midrs[choice % 4]), &clock };
+
+	for (u32 i = 1; i < 4; i++)
+		spe_trace_switch(&trace, (struct spe_task){ 1ULL << 16 * i, i, i });
+	for (size_t done = 0; done < size; done += piece)
+		spe_trace_feed(&trace, data + done, min(piece, size - done));
+	spe_trace_break(&trace);
+	spe_trace_free(&trace);
+	return digest;
+}
+
+/* The samples do not depend on where the bytes are cut. */
+bool check_spe(const u8 *data, size_t size)
+{
+	const u32 choice = choice_of(data, size);
+	const struct digest whole = digest_trace(data, size, size, choice);
+	const struct digest cut = digest_trace(data, size, 1 + (choice >> 8) % 13, choice);
+
+	require(whole.count == cut.count && whole.hash == cut.hash);
+	require(whole.count <= size / 2);
+	return whole.count;
+}
