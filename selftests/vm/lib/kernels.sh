@@ -76,6 +76,16 @@ fill_headers() {
 	[[ $1 != latest ]] || add_toolchain "$suite" "$2"
 }
 
+# Kbuild gives a module BTF only beside a vmlinux, which the headers of 6.1 leave out. They also
+# lack resolve_btfids, but only modules that export BPF functions need that.
+add_vmlinux() {
+	local offset
+
+	offset=$(LC_ALL=C grep -aboP '\xfd7zXZ\x00' vmlinuz | sed -n '1s/:.*//p')
+	xz -dc --single-stream <(tail -c "+$((offset + 1))" vmlinuz) >build/vmlinux
+	echo 'override RESOLVE_BTFIDS = true' >>build/.kernelvariables
+}
+
 # fill_kernel VERSION ARCH: one of Debian's kernels.
 fill_kernel() {
 	local suite release parts name arch=${debian_arch[$2]}
@@ -94,6 +104,7 @@ fill_kernel() {
 			"boot/$name-$release"
 	done
 	ln -s "boot/vmlinuz-$release" vmlinuz
+	[[ $1-$2 != 6.1-x86_64 ]] || add_vmlinux
 	pack_initramfs "$arch"
 }
 
