@@ -81,7 +81,7 @@ fill_headers() {
 add_vmlinux() {
 	local offset
 
-	offset=$(LC_ALL=C grep -aboP '\xfd7zXZ\x00' vmlinuz | sed -n '1s/:.*//p')
+	offset=$(LC_ALL=C grep -aboP '\xfd7zXZ\x00' vmlinuz | cut -d: -f1 | sed -n 1p)
 	xz -dc --single-stream <(tail -c "+$((offset + 1))" vmlinuz) >build/vmlinux
 	echo 'override RESOLVE_BTFIDS = true' >>build/.kernelvariables
 }
