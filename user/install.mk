@@ -40,13 +40,13 @@ sign: module
 
 # The manual is made from --help, so that each option is described once.
 HELP2MAN = help2man --no-info --version-string=$(VERSION) --source='kc2c $(VERSION)' \
-	   --manual='kc2c manual'
+	   --manual='kc2c manual' --help-option='--help | sed -Ef docs/man/help.sed'
 
 man: $(B)/man/kc2c.1
 $(B)/man/kc2c.1: $(B)/kc2c $(wildcard docs/man/*)
 	$(call say,MAN)
 	$(Q)$< --help | sed -En 's/^  ([a-z]+)  +/\1 /p' | while read -r name summary; do \
 		$(HELP2MAN) --name="$$summary" --include=docs/man/command.h2m "$< $$name" | \
-		sed "s/^kc2c \\\\-/kc2c-$$name \\\\-/; s/^\.TH KC2C/&-\U$$name/" \
+		sed "/^\.SH NAME/{n;s/ /-/}; s/^\.TH KC2C/&-\U$$name/" \
 		>$(@D)/kc2c-$$name.1 || exit; done
 	$(Q)$(HELP2MAN) --include=docs/man/kc2c.h2m --output=$@ $<
