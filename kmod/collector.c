@@ -14,9 +14,6 @@
 #define MIN_EPOCH_MS 16U
 #define MAX_EPOCH_MS 250U
 
-/* Large requests fail cleanly, without waking the OOM killer. */
-#define GFP_TABLES (GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
-
 static u32 line_size(void)
 {
 #ifdef CONFIG_X86
@@ -66,7 +63,7 @@ static int create_summary(struct kc2c_collector *collector)
 	unsigned int cpu;
 
 	arena.base = __vmalloc(budget->summary_bytes + (submits ? budget->table_bytes : 0),
-			       GFP_TABLES);
+			       KC2C_GFP | __GFP_ZERO);
 	if (!arena.base)
 		return -ENOMEM;
 
@@ -122,7 +119,7 @@ void kc2c_collector_destroy(struct kc2c_collector *collector)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		vfree(collector->cpus[cpu]);
+		kvfree(collector->cpus[cpu]);
 	vfree(collector->summary);
 	if (collector->owners)
 		kc2c_owners_destroy(collector->owners);
@@ -136,7 +133,7 @@ static struct kc2c_cpu_tables *create_cpu_tables(const struct kc2c_budget *budge
 	struct kc2c_arena arena = {};
 
 	kc2c_arena_take(&arena, 1, sizeof(*tables));
-	tables = vzalloc_node(arena.used + 2 * budget->table_bytes, node);
+	tables = kvzalloc_node(arena.used + 2 * budget->table_bytes, KC2C_GFP, node);
 	if (!tables)
 		return NULL;
 	arena.base = tables;

@@ -17,6 +17,9 @@
 #include "owner.h"
 #include "request.h"
 
+/* Large requests fail cleanly, without waking the OOM killer. */
+#define KC2C_GFP (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
 #define KC2C_FIRST_EPOCH_MS 32U
 
 struct kc2c_cpu_tables {

@@ -48,6 +48,11 @@ static void take_sample(struct kc2c_table *table, const struct kc2c_counter *cou
 	u64 tag = 0;
 	u32 kind;
 
+	/* IBS cannot exclude a KVM guest, whose addresses mean nothing here. */
+	if (unlikely(current->flags & PF_VCPU)) {
+		kc2c_table_discard(table, KC2C_FILTER_MODE, 1);
+		return;
+	}
 	if (request->cgroup && !task_under_cgroup_hierarchy(current, request->cgroup)) {
 		kc2c_table_discard(table, KC2C_FILTER_TASK, 1);
 		return;

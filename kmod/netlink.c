@@ -21,13 +21,14 @@ struct dump_cursor {
 };
 
 /* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which has nothing to do with this. */
-static int check_access(const struct sk_buff *skb, struct netlink_ext_ack *extack)
+static int check_access(const struct sk_buff *skb, enum kc2c_cmd cmd, struct netlink_ext_ack *extack)
 {
 	if (!netlink_capable(skb, CAP_PERFMON) && !netlink_capable(skb, CAP_SYS_ADMIN)) {
 		NL_SET_ERR_MSG(extack, "this needs CAP_PERFMON or CAP_SYS_ADMIN: run as root");
 		return -EPERM;
 	}
-	if (security_locked_down(LOCKDOWN_PERF)) {
+	/* Lockdown can be raised during a recording, which must still be able to end. */
+	if (cmd != KC2C_CMD_STOP && cmd != KC2C_CMD_RELEASE && security_locked_down(LOCKDOWN_PERF)) {
 		NL_SET_ERR_MSG(extack, "lockdown hides kernel addresses: boot with lockdown=integrity");
 		return -EPERM;
 	}
@@ -174,7 +175,7 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info)
 		[KC2C_CMD_STATUS] = get_status,
 		[KC2C_CMD_SUBMIT] = submit,
 	};
-	int err = check_access(skb, info->extack);
+	int err = check_access(skb, info->genlhdr->cmd, info->extack);
 
 	if (err)
 		return err;
@@ -193,7 +194,7 @@ static int dump_start(struct netlink_callback *cb)
 {
 	struct kc2c_recording *recording;
 	struct kc2c_snapshot *snapshot;
-	int err = check_access(cb->skb, cb->extack);
+	int err = check_access(cb->skb, KC2C_CMD_SNAPSHOT, cb->extack);
 
 	if (err)
 		return err;

@@ -9,6 +9,8 @@
 
 static DEFINE_MUTEX(recording_lock);
 static struct kc2c_recording *the_recording;
+/* Read without the lock, so that closing any other socket need not wait for it. */
+static u32 last_owner_portid;
 static struct workqueue_struct *epoch_workqueue;
 
 struct kc2c_recording *kc2c_recording_lock(void)
@@ -59,12 +61,13 @@ struct kc2c_recording *kc2c_recording_start(struct kc2c_request *request, struct
 
 	if (request->flags & KC2C_F_OWNED) {
 		recording->owner = client;
+		WRITE_ONCE(last_owner_portid, client.portid);
 		recording->owner_pid = get_pid(task_tgid(current));
 	}
 	recording->start_ns = ktime_get_ns();
 	INIT_DELAYED_WORK(&recording->epoch_work, end_epoch);
 	schedule_epoch(recording, KC2C_FIRST_EPOCH_MS);
-	WRITE_ONCE(the_recording, recording);
+	the_recording = recording;
 	return recording;
 
 err_collector:
@@ -100,7 +103,7 @@ void kc2c_recording_release(struct kc2c_recording *recording)
 {
 	kc2c_recording_stop(recording);
 	kc2c_recording_disown(recording);
-	WRITE_ONCE(the_recording, NULL);
+	the_recording = NULL;
 
 	kc2c_symbols_free(&recording->departed);
 	kc2c_collector_destroy(recording->collector);
@@ -150,7 +153,7 @@ static int socket_closed(struct notifier_block *block, unsigned long action, voi
 	struct kc2c_recording *recording;
 
 	if (action != NETLINK_URELEASE || notify->protocol != NETLINK_GENERIC ||
-	    !READ_ONCE(the_recording))
+	    notify->portid != READ_ONCE(last_owner_portid))
 		return NOTIFY_DONE;
 
 	recording = kc2c_recording_lock();

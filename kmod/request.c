@@ -84,6 +84,7 @@ static void choose_fields(struct kc2c_event *event, u32 event_flags, u32 flags)
 
 	attr->size = sizeof(*attr);
 	attr->pinned = 1;
+	attr->disabled = 1;
 	/* Else PEBS batches records, and only the last of a batch reaches a handler. */
 	attr->wakeup_events = 1;
 

@@ -37,6 +37,12 @@ static int open_counter(struct kc2c_sampler *sampler, struct kc2c_counter *count
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, kc2c_handle_sample, counter);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
+	/* A PMU that several CPUs share moves its events, and two CPUs would write one table. */
+	if (event->cpu != cpu) {
+		perf_event_release_kernel(event);
+		return -EOPNOTSUPP;
+	}
+	perf_event_enable(event);
 	counter->event = event;
 	return 0;
 }
@@ -128,7 +134,6 @@ static int try_event(const struct kc2c_event *config, struct netlink_ext_ack *ex
 
 	suits = attr.type == PERF_TYPE_RAW || attr.type >= PERF_TYPE_MAX;
 	if (suits) {
-		attr.disabled = 1;
 		event = perf_event_create_kernel_counter(&attr, cpu, NULL, kc2c_handle_sample, NULL);
 		if (IS_ERR(event)) {
 			NL_SET_ERR_MSG(extack, "the PMU refused an event");

@@ -19,7 +19,7 @@ static struct kc2c_section *section(struct kc2c_snapshot *snapshot, enum kc2c_at
 static void *add_section(struct kc2c_snapshot *snapshot, enum kc2c_attr attr, const void *rows,
 			 size_t len, size_t row_size)
 {
-	void *copy = kvmalloc_array(len, row_size, GFP_KERNEL | __GFP_NOWARN);
+	void *copy = kvmalloc_array(len, row_size, KC2C_GFP);
 
 	if (copy && rows && len)
 		memcpy(copy, rows, len * row_size);

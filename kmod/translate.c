@@ -71,6 +71,19 @@ u64 kc2c_kernel_phys(unsigned long addr)
 }
 
 /*
+ * An NMI can land in a context switch, when the task's tables are no longer the
+ * CPU's. Freeing them would then not wait for this CPU.
+ */
+static bool is_loaded(const struct mm_struct *mm)
+{
+#ifdef CONFIG_X86_64
+	return read_cr3_pa() == __pa(mm->pgd);
+#else
+	return true;
+#endif
+}
+
+/*
  * perf uses get_user_page_fast_only() for this, but taking a reference writes
  * to the struct page, and so would cause the sharing that we look for.
  */
@@ -83,7 +96,7 @@ u64 kc2c_user_phys(unsigned long addr)
 	pmd_t pmd;
 	pte_t pte;
 
-	if (!mm || addr >= TASK_SIZE)
+	if (!mm || addr >= TASK_SIZE || !is_loaded(mm))
 		return 0;
 
 	pgdp = pgd_offset(mm, addr);

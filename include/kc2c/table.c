@@ -119,6 +119,28 @@ static u32 *choose_victim(const struct kc2c_table *table, u32 *set, u32 ways, u3
 	return victim;
 }
 
+/*
+ * The slot whose entry gives way to @new in a full table. A contended sample
+ * with no plain entry in its set looks at one more, so that it seldom loses out
+ * while the table holds hits.
+ */
+static u32 *evict(struct kc2c_table *table, u32 *set, u32 ways, const struct kc2c_entry *new)
+{
+	u32 *slot = choose_victim(table, set, ways, new->kind);
+	u32 number;
+
+	if (kc2c_tier_of(new->kind) == KC2C_PLAIN ||
+	    (slot && kc2c_tier_of(table->entries[*slot & SLOT_ENTRY_MASK].kind) == KC2C_PLAIN))
+		return slot;
+
+	number = (u32)table->stats.seen % table->len;
+	if (kc2c_tier_of(table->entries[number].kind) != KC2C_PLAIN)
+		return slot;
+	slot = &set[ways < WAYS ? ways : number % WAYS];
+	*slot = number;
+	return slot;
+}
+
 /* Finds room for @new in a set of which @ways are in use, and indexes it as @mark. */
 static struct kc2c_entry *place(struct kc2c_table *table, u32 *set, u32 ways, u32 mark,
 				const struct kc2c_entry *new)
@@ -129,7 +151,7 @@ static struct kc2c_entry *place(struct kc2c_table *table, u32 *set, u32 ways, u3
 		number = table->len++;
 		slot = &set[ways < WAYS ? ways : number % WAYS];
 	} else {
-		slot = choose_victim(table, set, ways, new->kind);
+		slot = evict(table, set, ways, new);
 		if (!slot) {
 			lose(table, new);
 			return NULL;

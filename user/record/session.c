@@ -259,9 +259,9 @@ int session_start(struct session *session)
 				session_release(session);
 			return fail(-err, "%s", why);
 		}
-	} else if (!(session->flags & SESSION_DETACHED)) {
-		session->counters = counters_start(&session->machine, session->options);
 	}
+	if (!err && !(session->flags & SESSION_DETACHED) && session->plan.about.meta.flags & PROFILE_MEASURED)
+		session->counters = counters_start(&session->machine, session->options);
 	return err;
 }
 
