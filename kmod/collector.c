@@ -45,7 +45,8 @@ static int plan(struct kc2c_budget *budget, const struct kc2c_request *request,
 	budget->summary.stacks = request->flags & KC2C_F_STACKS;
 
 	if (!kc2c_budget_plan(budget)) {
-		NL_SET_ERR_MSG(extack, "that is too little memory for the tables of this many CPUs");
+		NL_SET_ERR_MSG(extack,
+			       "that is too little memory for the tables of this many CPUs");
 		return -ERANGE;
 	}
 	if (budget->memory >> PAGE_SHIFT > totalram_pages() / 2) {
@@ -86,7 +87,8 @@ struct kc2c_collector *kc2c_collector_create(const struct kc2c_request *request,
 	int err;
 
 	/* A size that is a power of two is aligned to it. */
-	collector = kvzalloc(roundup_pow_of_two(struct_size(collector, cpus, nr_cpu_ids)), GFP_KERNEL);
+	collector = kvzalloc(roundup_pow_of_two(struct_size(collector, cpus, nr_cpu_ids)),
+			     GFP_KERNEL);
 	if (!collector)
 		return ERR_PTR(-ENOMEM);
 	mutex_init(&collector->lock);

@@ -21,15 +21,18 @@ struct dump_cursor {
 };
 
 /* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which has nothing to do with this. */
-static int check_access(const struct sk_buff *skb, enum kc2c_cmd cmd, struct netlink_ext_ack *extack)
+static int check_access(const struct sk_buff *skb, enum kc2c_cmd cmd,
+			struct netlink_ext_ack *extack)
 {
 	if (!netlink_capable(skb, CAP_PERFMON) && !netlink_capable(skb, CAP_SYS_ADMIN)) {
 		NL_SET_ERR_MSG(extack, "this needs CAP_PERFMON or CAP_SYS_ADMIN: run as root");
 		return -EPERM;
 	}
 	/* Lockdown can be raised during a recording, which must still be able to end. */
-	if (cmd != KC2C_CMD_STOP && cmd != KC2C_CMD_RELEASE && security_locked_down(LOCKDOWN_PERF)) {
-		NL_SET_ERR_MSG(extack, "lockdown hides kernel addresses: boot with lockdown=integrity");
+	if (cmd != KC2C_CMD_STOP && cmd != KC2C_CMD_RELEASE &&
+	    security_locked_down(LOCKDOWN_PERF)) {
+		NL_SET_ERR_MSG(extack,
+			       "lockdown hides kernel addresses: boot with lockdown=integrity");
 		return -EPERM;
 	}
 	return 0;
@@ -168,11 +171,10 @@ static int get_status(struct kc2c_recording *recording, struct genl_info *info)
 /* Every request but a dump: checks the sender, and runs its action under the lock. */
 static int dispatch(struct sk_buff *skb, struct genl_info *info)
 {
-	static int (*const actions[])(struct kc2c_recording *recording, struct genl_info *info) = {
-		[KC2C_CMD_START] = start,
-		[KC2C_CMD_STOP] = stop,
-		[KC2C_CMD_RELEASE] = release,
-		[KC2C_CMD_STATUS] = get_status,
+	static int (*const actions[])(struct kc2c_recording * recording,
+				      struct genl_info * info) = {
+		[KC2C_CMD_START] = start,     [KC2C_CMD_STOP] = stop,
+		[KC2C_CMD_RELEASE] = release, [KC2C_CMD_STATUS] = get_status,
 		[KC2C_CMD_SUBMIT] = submit,
 	};
 	int err = check_access(skb, info->genlhdr->cmd, info->extack);
@@ -221,8 +223,9 @@ static void put_rows(struct sk_buff *skb, struct dump_cursor *cursor)
 		if (!rows)
 			continue;
 		rows = min(rows, room / section->row_size);
-		if (!rows || nla_put(skb, KC2C_FIRST_SECTION + cursor->section, rows * section->row_size,
-				     section->rows + cursor->row * section->row_size))
+		if (!rows ||
+		    nla_put(skb, KC2C_FIRST_SECTION + cursor->section, rows * section->row_size,
+			    section->rows + cursor->row * section->row_size))
 			return;
 		cursor->row += rows;
 		if (cursor->row < section->len)

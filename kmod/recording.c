@@ -31,7 +31,8 @@ static void schedule_epoch(struct kc2c_recording *recording, unsigned int ms)
 
 static void end_epoch(struct work_struct *work)
 {
-	struct kc2c_recording *recording = container_of(work, struct kc2c_recording, epoch_work.work);
+	struct kc2c_recording *recording = container_of(work, struct kc2c_recording,
+							epoch_work.work);
 
 	kc2c_sampler_check(recording->sampler);
 	schedule_epoch(recording, kc2c_collector_collect(recording->collector));
@@ -167,7 +168,8 @@ static int socket_closed(struct notifier_block *block, unsigned long action, voi
 	return NOTIFY_DONE;
 }
 
-static void keep_symbols(struct kc2c_recording *recording, const struct module *module, bool init_only)
+static void keep_symbols(struct kc2c_recording *recording, const struct module *module,
+			 bool init_only)
 {
 	struct kc2c_collector *collector = recording->collector;
 	const struct kc2c_summary *summary = collector->summary;
@@ -176,14 +178,14 @@ static void keep_symbols(struct kc2c_recording *recording, const struct module *
 	mutex_lock(&collector->lock);
 	/* Without memory these addresses go unnamed, which is all that can be done. */
 	kc2c_symbols_add(&recording->departed, &(struct kc2c_symbol_query){
-		.sites = summary->sites,
-		.nr_sites = summary->nr_sites,
-		.frames = summary->stacks.words,
-		.nr_frames = summary->stacks.len,
-		.line_size = summary->size.line_size,
-		.module = module,
-		.init_only = init_only,
-	});
+						       .sites = summary->sites,
+						       .nr_sites = summary->nr_sites,
+						       .frames = summary->stacks.words,
+						       .nr_frames = summary->stacks.len,
+						       .line_size = summary->size.line_size,
+						       .module = module,
+						       .init_only = init_only,
+					       });
 	mutex_unlock(&collector->lock);
 }
 

@@ -70,7 +70,8 @@ static int parse_rate(struct nlattr **tb, struct perf_event_attr *attr,
 		return -ERANGE;
 	}
 	if (period > S64_MAX) {
-		NL_SET_ERR_MSG_ATTR(extack, tb[KC2C_EVENT_A_PERIOD], "a period has at most 63 bits");
+		NL_SET_ERR_MSG_ATTR(extack, tb[KC2C_EVENT_A_PERIOD],
+				    "a period has at most 63 bits");
 		return -ERANGE;
 	}
 	attr->freq = !!freq;

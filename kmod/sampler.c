@@ -66,7 +66,8 @@ static int cpu_came(unsigned int cpu, struct hlist_node *node)
 
 		if (!cpumask_test_cpu(cpu, &request->events[i].cpus))
 			continue;
-		err = open_counter(sampler, &cpu_counters(sampler, cpu)[i], &request->events[i], cpu);
+		err = open_counter(sampler, &cpu_counters(sampler, cpu)[i], &request->events[i],
+				   cpu);
 		flags |= err ? KC2C_CPU_FAILED : KC2C_CPU_SAMPLED;
 		sampler->first_error = sampler->first_error ?: err;
 	}
@@ -134,7 +135,8 @@ static int try_event(const struct kc2c_event *config, struct netlink_ext_ack *ex
 
 	suits = attr.type == PERF_TYPE_RAW || attr.type >= PERF_TYPE_MAX;
 	if (suits) {
-		event = perf_event_create_kernel_counter(&attr, cpu, NULL, kc2c_handle_sample, NULL);
+		event = perf_event_create_kernel_counter(&attr, cpu, NULL, kc2c_handle_sample,
+							 NULL);
 		if (IS_ERR(event)) {
 			NL_SET_ERR_MSG(extack, "the PMU refused an event");
 			return PTR_ERR(event);
@@ -169,7 +171,8 @@ struct kc2c_sampler *kc2c_sampler_start(struct kc2c_collector *collector,
 			return ERR_PTR(err);
 	}
 
-	sampler = kvzalloc(struct_size(sampler, counters, nr_cpu_ids * request->nr_events), GFP_KERNEL);
+	sampler = kvzalloc(struct_size(sampler, counters, nr_cpu_ids * request->nr_events),
+			   GFP_KERNEL);
 	if (!sampler)
 		return ERR_PTR(-ENOMEM);
 	mutex_init(&sampler->lock);
@@ -201,7 +204,8 @@ void kc2c_sampler_stop(struct kc2c_sampler *sampler)
 
 int __init kc2c_sampler_init(void)
 {
-	const int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "kc2c:online", cpu_came, cpu_goes);
+	const int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "kc2c:online", cpu_came,
+						  cpu_goes);
 
 	if (state < 0)
 		return state;

@@ -45,8 +45,10 @@ static int copy_summary(struct kc2c_snapshot *snapshot, struct kc2c_collector *c
 	line_cpus = add_section(snapshot, KC2C_A_LINE_CPUS, NULL,
 				(size_t)nr_lines * summary->cpu_words, sizeof(u64));
 	if (!lines || !sites || !line_cpus ||
-	    !add_section(snapshot, KC2C_A_CPUS, summary->cpus, nr_cpu_ids, sizeof(*summary->cpus)) ||
-	    !add_section(snapshot, KC2C_A_FRAMES, summary->stacks.words, summary->stacks.len, sizeof(u64)) ||
+	    !add_section(snapshot, KC2C_A_CPUS, summary->cpus, nr_cpu_ids,
+			 sizeof(*summary->cpus)) ||
+	    !add_section(snapshot, KC2C_A_FRAMES, summary->stacks.words, summary->stacks.len,
+			 sizeof(u64)) ||
 	    !add_section(snapshot, KC2C_A_OWNERS, owners, nr_owners, sizeof(*owners)))
 		return -ENOMEM;
 
@@ -81,7 +83,8 @@ static int add_symbols(struct kc2c_snapshot *snapshot, const struct kc2c_symbols
 		.line_size = snapshot->status.line_size,
 	};
 	struct kc2c_symbols symbols = {};
-	const int err = kc2c_symbols_add(&symbols, &query) ?: kc2c_symbols_append(&symbols, departed);
+	const int err = kc2c_symbols_add(&symbols, &query) ?:
+							     kc2c_symbols_append(&symbols, departed);
 
 	*section(snapshot, KC2C_A_SYMBOLS) =
 		(struct kc2c_section){ symbols.items, sizeof(*symbols.items), symbols.len };

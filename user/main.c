@@ -48,8 +48,8 @@ static int run(const char *name, int argc, char **argv)
 
 static int dispatch(int argc, char **argv)
 {
-	const bool wants_help = argc > 1 && (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") ||
-					     !strcmp(argv[1], "-h"));
+	const bool wants_help = argc > 1 && (!strcmp(argv[1], "help") ||
+					     !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"));
 
 	if (wants_help && argc > 2)
 		return run(argv[2], 2, (char *[]){ NULL, (char[]){ "--help" }, NULL });

@@ -74,8 +74,8 @@ bool kc2c_budget_plan(struct kc2c_budget *budget)
 	/* The tables come first, but leave the summary a quarter. */
 	budget->table_entries = most_rows(budget, table_bytes, KC2C_TABLE_MIN_ENTRIES,
 					  KC2C_TABLE_MAX_ENTRIES,
-					  (left - summary_bytes(budget, KC2C_SUMMARY_MIN_LINES)) / 4 * 3 /
-						  budget->nr_tables);
+					  (left - summary_bytes(budget, KC2C_SUMMARY_MIN_LINES)) /
+						  4 * 3 / budget->nr_tables);
 	budget->table_bytes = table_bytes(budget, budget->table_entries);
 	left -= (u64)budget->nr_tables * budget->table_bytes;
 

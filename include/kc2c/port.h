@@ -38,9 +38,9 @@ typedef __s64 s64;
 #ifndef ARRAY_SIZE /* the kselftest harness has one too */
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 #endif
-#define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
+#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define ALIGN(x, a) (DIV_ROUND_UP(x, a) * (a))
-#define container_of(ptr, type, member) ((type *)((char *)(ptr) - offsetof(type, member)))
+#define container_of(ptr, type, member) ((type *)((char *)(ptr)-offsetof(type, member)))
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define __printf(fmt, args) __attribute__((__format__(printf, fmt, args)))
@@ -48,16 +48,16 @@ typedef __s64 s64;
 #define fallthrough __attribute__((__fallthrough__))
 #define noinline __attribute__((__noinline__))
 
-#define min(a, b)                           \
-	({                                  \
-		__auto_type min_a = (a);    \
-		__auto_type min_b = (b);    \
+#define min(a, b)                              \
+	({                                     \
+		__auto_type min_a = (a);       \
+		__auto_type min_b = (b);       \
 		min_a < min_b ? min_a : min_b; \
 	})
-#define max(a, b)                           \
-	({                                  \
-		__auto_type max_a = (a);    \
-		__auto_type max_b = (b);    \
+#define max(a, b)                              \
+	({                                     \
+		__auto_type max_a = (a);       \
+		__auto_type max_b = (b);       \
 		max_a > max_b ? max_a : max_b; \
 	})
 #define min_t(type, a, b) min((type)(a), (type)(b))

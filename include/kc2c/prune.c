@@ -44,7 +44,8 @@ static u64 site_score(const struct kc2c_summary *summary, const struct kc2c_site
 {
 	if (line_tier(&summary->lines[site->line]) == KC2C_PLAIN)
 		return 0;
-	return site->count * (site->kind & (KC2C_KIND_CONTENDED | KC2C_KIND_WRITE) ? TELLING_WEIGHT : 1);
+	return site->count *
+	       (site->kind & (KC2C_KIND_CONTENDED | KC2C_KIND_WRITE) ? TELLING_WEIGHT : 1);
 }
 
 /* Forgets what sets @site apart from the same access by others on its node. */

@@ -64,10 +64,11 @@ static inline void kc2c_add_site(struct kc2c_summary *summary, const struct kc2c
 	u64 hash;
 	u32 row;
 
-	hash = kc2c_hash(0, new->addr + ((u64)new->line << 40));
-	hash = kc2c_hash(hash, new->ip + ((u64)new->stack << 32));
-	hash = kc2c_hash(hash, (u64)new->tid << 32 | new->kind);
-	hash = kc2c_hash(hash, (u64)(new->owner ^ new->pid << 8) << 32 | (u32)new->node << 16 | new->cpu);
+	hash = kc2c_hash(0, new->addr + ((u64) new->line << 40));
+	hash = kc2c_hash(hash, new->ip + ((u64) new->stack << 32));
+	hash = kc2c_hash(hash, (u64) new->tid << 32 | new->kind);
+	hash = kc2c_hash(hash, (u64)(new->owner ^ new->pid << 8) << 32 | (u32) new->node << 16 |
+				       new->cpu);
 	probe = kc2c_probe_start(&summary->site_index, hash);
 
 	while ((row = kc2c_probe_next(&probe))) {

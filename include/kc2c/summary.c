@@ -127,7 +127,8 @@ static void merge_site(struct kc2c_summary *summary, const struct kc2c_table *ta
 		.pid = entry->pid,
 		.tid = entry->tid,
 		.cpu = entry->cpu,
-		.node = entry->cpu == KC2C_MANY_CPUS ? KC2C_NO_NODE : summary->cpus[entry->cpu].node,
+		.node = entry->cpu == KC2C_MANY_CPUS ? KC2C_NO_NODE :
+						       summary->cpus[entry->cpu].node,
 		.size = entry->size,
 		.count = entry->count,
 		.latency = entry->latency,
@@ -165,7 +166,7 @@ static void merge_stats(struct kc2c_stats *to, const struct kc2c_stats *from)
 	to->stacks_lost += from->stacks_lost;
 	for (u32 why = 0; why < KC2C_NR_DISCARDS; why++)
 		to->discarded[why] += from->discarded[why];
-	for (u32 class = 0; class < KC2C_NR_CLASSES; class++)
+	for (u32 class = 0; class < KC2C_NR_CLASSES; class ++)
 		to->counts[class] += from->counts[class];
 }
 

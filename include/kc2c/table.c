@@ -67,7 +67,8 @@ u32 kc2c_table_admit(struct kc2c_table *table, const struct kc2c_filter *filter,
 
 	if (!kind) {
 		why = KC2C_FILTER_NOT_MEMORY;
-	} else if (filter->flags & (kc2c_is_kernel(sample->ip) ? KC2C_F_NO_KERNEL : KC2C_F_NO_USER)) {
+	} else if (filter->flags &
+		   (kc2c_is_kernel(sample->ip) ? KC2C_F_NO_KERNEL : KC2C_F_NO_USER)) {
 		why = KC2C_FILTER_MODE;
 	} else if (!pid_wanted(filter, sample->pid)) {
 		why = KC2C_FILTER_TASK;
@@ -194,8 +195,8 @@ void kc2c_table_add(struct kc2c_table *table, const struct kc2c_sample *sample, 
 
 	/* The epoch salts the hash, so no key is stuck with a crowded set. */
 	hash = kc2c_hash(table->epoch, new.addr + (new.phys << 16));
-	hash = kc2c_hash(hash, new.ip + ((u64)new.stack << 32) + ((u64)new.cpu << 20));
-	hash = kc2c_hash(hash, (u64)new.tid << 32 | kind);
+	hash = kc2c_hash(hash, new.ip + ((u64) new.stack << 32) + ((u64) new.cpu << 20));
+	hash = kc2c_hash(hash, (u64) new.tid << 32 | kind);
 	set = &table->index[(hash >> table->index_shift) * WAYS];
 	mark = (u32)table->epoch << SLOT_EPOCH_SHIFT | (hash >> 24 & SLOT_HASH_MASK);
 

@@ -39,7 +39,12 @@ FIXTURE_TEARDOWN(abi)
 static struct kc2c_sample sample_at(u64 addr, u64 phys, u64 data_src)
 {
 	return (struct kc2c_sample){
-		.addr = addr, .phys = phys, .ip = USER_IP, .data_src = data_src, .pid = 7, .tid = 7,
+		.addr = addr,
+		.phys = phys,
+		.ip = USER_IP,
+		.data_src = data_src,
+		.pid = 7,
+		.tid = 7,
 	};
 }
 
@@ -183,7 +188,8 @@ TEST_F(abi, the_module_names_a_global)
 
 TEST_F(abi, samples_come_only_from_the_owner_and_only_whole)
 {
-	struct kc2c_sample samples[2] = { sample_at(USER_ADDR, PHYS, SRC_HITM), { .nr_frames = 1 } };
+	struct kc2c_sample samples[2] = { sample_at(USER_ADDR, PHYS, SRC_HITM),
+					  { .nr_frames = 1 } };
 	struct client *stranger = client_open();
 	struct client *client = self->client;
 
@@ -294,7 +300,8 @@ static int count_refusals(int (*change)(int arg), int arg)
 		abort();
 	client = client_open();
 	for (u8 cmd = KC2C_CMD_SUBMIT; cmd >= KC2C_CMD_START; cmd--)
-		refusals += client_command(client, cmd) == -EPERM && !client->reply[KC2C_A_STATE].size;
+		refusals += client_command(client, cmd) == -EPERM &&
+			    !client->reply[KC2C_A_STATE].size;
 	_exit(refusals);
 }
 

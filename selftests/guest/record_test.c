@@ -13,7 +13,7 @@
 #define POWERLESS "setpriv --bounding-set=-all --inh-caps=-all "
 #define UNTIL_RUNNING "until kc2c status | grep -q ^running; do :; done; "
 
-FIXTURE(cli) {};
+FIXTURE(cli){};
 
 FIXTURE_SETUP(cli)
 {
@@ -54,7 +54,8 @@ TEST_F_TIMEOUT(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording, TI
 	struct result result;
 	struct stat st;
 
-	ASSERT_EQ(0, run("mkdir full && mount -t tmpfs -o size=4k none full && echo old >full/p").status);
+	ASSERT_EQ(0, run("mkdir full && mount -t tmpfs -o size=4k none full && echo old >full/p")
+			     .status);
 	result = run("kc2c record -o full/p -- cases file 0.3");
 	EXPECT_STREQ("p\nold\n", run("ls full; cat full/p; umount full").out);
 	EXPECT_TRUE(fails_with(result, "No space left", "kc2c stop -o"));
@@ -84,9 +85,10 @@ TEST_F_TIMEOUT(cli, the_status_and_the_output_are_the_commands, TIME_LIMIT)
 
 TEST_F_TIMEOUT(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording, TIME_LIMIT)
 {
-	const struct result result =
-		run("{ " UNTIL_RUNNING "sleep 0.3; printf '\\003'; until [ -e kc2c.data ]; do sleep 0.1; done; } |"
-		    "script -qec 'exec kc2c record -F 500 -- sleep 1000' /dev/null");
+	const struct result result = run(
+		"{ " UNTIL_RUNNING
+		"sleep 0.3; printf '\\003'; until [ -e kc2c.data ]; do sleep 0.1; done; } |"
+		"script -qec 'exec kc2c record -F 500 -- sleep 1000' /dev/null");
 
 	EXPECT_EQ(128 + SIGINT, result.status);
 	EXPECT_NE(NULL, strstr(result.out, "Ctrl-C ends it"));
@@ -96,10 +98,10 @@ TEST_F_TIMEOUT(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording, TI
 
 TEST_F_TIMEOUT(cli, a_killed_record_leaves_nothing_running, TIME_LIMIT)
 {
-	const struct result result =
-		run("kc2c record -F 100 -- sh -c 'echo $$ >pid; exec sleep 1000' & "
-		    "until [ -s pid ]; do sleep 0.1; done; kc2c stop; kill -9 $!; wait; "
-		    "while grep -qs '^State:.[^Z]' /proc/$(cat pid)/status; do sleep 0.1; done");
+	const struct result result = run(
+		"kc2c record -F 100 -- sh -c 'echo $$ >pid; exec sleep 1000' & "
+		"until [ -s pid ]; do sleep 0.1; done; kc2c stop; kill -9 $!; wait; "
+		"while grep -qs '^State:.[^Z]' /proc/$(cat pid)/status; do sleep 0.1; done");
 
 	EXPECT_NE(NULL, strstr(result.err, "runs this recording"));
 	EXPECT_TRUE(is_idle());
@@ -110,7 +112,8 @@ TEST_F_TIMEOUT(cli, a_duration_ends_the_command_and_its_children, TIME_LIMIT)
 	json_object *report;
 
 	ASSERT_EQ(0, run("kc2c record -F 100 --delay 3 --duration 0.2 -- "
-			 "sh -c 'sleep 1000 & echo $! >pid; wait'").status);
+			 "sh -c 'sleep 1000 & echo $! >pid; wait'")
+			     .status);
 	EXPECT_NE(0, run("kill -0 $(cat pid)").status);
 	report = run_json("kc2c report --json");
 	EXPECT_GE(json_u64(report, "/duration_ns"), 200000000);
@@ -124,7 +127,8 @@ static bool all_accesses_have(json_object *report, const char *key, const char *
 
 	for (int i = 0; i < json_len(report, "/lines"); i++)
 		for (int j = 0; j < json_len(report, "/lines/%d/accesses", i); j++, count++)
-			if (strncmp(json_str(report, "/lines/%d/accesses/%d/%s", i, j, key), prefix, strlen(prefix)))
+			if (strncmp(json_str(report, "/lines/%d/accesses/%d/%s", i, j, key), prefix,
+				    strlen(prefix)))
 				return false;
 	return count;
 }
@@ -133,14 +137,20 @@ TEST_F_TIMEOUT(cli, filters_keep_only_what_they_name, TIME_LIMIT)
 {
 	json_object *report;
 
-	ASSERT_EQ(0, run("cases file 1000 & kc2c record -k -C 1 -p $! --duration 0.7; s=$?; kill $!; exit $s").status);
+	ASSERT_EQ(
+		0,
+		run("cases file 1000 & kc2c record -k -C 1 -p $! --duration 0.7; s=$?; kill $!; exit $s")
+			.status);
 	report = run_json("kc2c report --json");
 	EXPECT_TRUE(all_accesses_have(report, "comm", "cases"));
 	EXPECT_TRUE(all_accesses_have(report, "ip", "0xffff"));
 	EXPECT_TRUE(all_accesses_have(report, "cpus/0", "1"));
 
-	ASSERT_EQ(0, run("mkdir /sys/fs/cgroup/empty && kc2c record --cgroup /empty -- cases file 0.2; "
-			 "s=$?; rmdir /sys/fs/cgroup/empty; exit $s").status);
+	ASSERT_EQ(
+		0,
+		run("mkdir /sys/fs/cgroup/empty && kc2c record --cgroup /empty -- cases file 0.2; "
+		    "s=$?; rmdir /sys/fs/cgroup/empty; exit $s")
+			.status);
 	report = run_json("kc2c report --json");
 	EXPECT_GT(json_u64(report, "/samples/filtered_by/task"), 0);
 	EXPECT_EQ(0, json_u64(report, "/samples/kept"));

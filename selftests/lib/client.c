@@ -82,7 +82,9 @@ int client_read(struct client *client)
 		}
 		/* Both kinds begin with an error number. */
 		if (msg->nlmsg_flags & NLM_F_ACK_TLVS)
-			mnl_attr_parse(msg, msg->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr),
+			mnl_attr_parse(msg,
+				       msg->nlmsg_type == NLMSG_DONE ? sizeof(int) :
+								       sizeof(struct nlmsgerr),
 				       keep_message, client);
 		return *(int *)mnl_nlmsg_get_payload(msg);
 	}
@@ -116,7 +118,8 @@ u64 client_number(const struct client *client, enum kc2c_attr attr)
 
 int client_state(struct client *client)
 {
-	return client_command(client, KC2C_CMD_STATUS) ? -1 : (int)client_number(client, KC2C_A_STATE);
+	return client_command(client, KC2C_CMD_STATUS) ? -1 :
+							 (int)client_number(client, KC2C_A_STATE);
 }
 
 struct client *client_open(void)
@@ -133,7 +136,8 @@ struct client *client_open(void)
 		err(EXIT_FAILURE, "netlink socket");
 
 	client->family = GENL_ID_CTRL;
-	mnl_attr_put_strz(client_request(client, CTRL_CMD_GETFAMILY), CTRL_ATTR_FAMILY_NAME, KC2C_GENL_NAME);
+	mnl_attr_put_strz(client_request(client, CTRL_CMD_GETFAMILY), CTRL_ATTR_FAMILY_NAME,
+			  KC2C_GENL_NAME);
 	if (client_call(client)) {
 		client_close(client);
 		return NULL;

@@ -153,5 +153,6 @@ json_object *json_at(json_object *root, const char *fmt, ...)
 
 int array_length(json_object *array)
 {
-	return json_object_is_type(array, json_type_array) ? (int)json_object_array_length(array) : 0;
+	return json_object_is_type(array, json_type_array) ? (int)json_object_array_length(array) :
+							     0;
 }

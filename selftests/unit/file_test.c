@@ -19,7 +19,8 @@ FIXTURE(file)
 
 FIXTURE_SETUP(file)
 {
-	static const u64 frames[] = { PERF_CONTEXT_KERNEL, -4096, -8192, PERF_CONTEXT_USER, 0x401000 };
+	static const u64 frames[] = { PERF_CONTEXT_KERNEL, -4096, -8192, PERF_CONTEXT_USER,
+				      0x401000 };
 	struct local *local = local_create(4, 64, NULL);
 	struct sink *sink = local_sink(local);
 	struct snapshot snapshot;

@@ -16,7 +16,8 @@ static struct record_options parse(const char *option, const char *value)
 
 TEST(sizes_take_the_usual_spellings)
 {
-	static const char *const spellings[] = { "64", "64M", "64m", "64MB", "64 MiB", "65536K", "0.0625G" };
+	static const char *const spellings[] = { "64",	   "64M",    "64m",    "64MB",
+						 "64 MiB", "65536K", "0.0625G" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
 		EXPECT_EQ(64 << 20, parse("--mem", spellings[i]).memory);
@@ -58,7 +59,8 @@ TEST(a_bad_value_is_named)
 
 	/* If a value were let through, the path would still stop the recording. */
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const struct result result = run("$KC2C_BUILD/kc2c record -o /no/such/file %s -- true", cases[i][0]);
+		const struct result result =
+			run("$KC2C_BUILD/kc2c record -o /no/such/file %s -- true", cases[i][0]);
 
 		EXPECT_EQ(2, result.status);
 		EXPECT_TRUE(fails_with(result, "kc2c record: ", cases[i][1]));

@@ -36,7 +36,10 @@ static struct rig make_rig(u32 entries, u32 lines, bool stacks)
 static struct kc2c_sample sample_of(u64 line, u64 data_src)
 {
 	return (struct kc2c_sample){
-		.addr = KERNEL_BASE + line * LINE, .phys = line * LINE, .ip = KERNEL_IP, .data_src = data_src,
+		.addr = KERNEL_BASE + line * LINE,
+		.phys = line * LINE,
+		.ip = KERNEL_IP,
+		.data_src = data_src,
 	};
 }
 
@@ -97,15 +100,19 @@ TEST(classes_are_those_of_perf_c2c)
 		{ LOAD_HIT(L3) | HITM, K(LOAD) | K(LOCAL_HITM) },
 		{ LOAD_HIT(L3) | PERF_MEM_S(SNOOPX, FWD), K(LOAD) | K(LOAD_LLC) },
 		{ LOAD_HIT(L3) | PEER, K(LOAD) | K(LOAD_LLC) | K(LOCAL_PEER) },
-		{ LOAD_HIT(LOC_RAM) | PERF_MEM_S(SNOOP, HIT), K(LOAD) | K(LOAD_LOCAL_DRAM) | K(LOAD_SHARED) },
+		{ LOAD_HIT(LOC_RAM) | PERF_MEM_S(SNOOP, HIT),
+		  K(LOAD) | K(LOAD_LOCAL_DRAM) | K(LOAD_SHARED) },
 		{ LOAD_HIT(REM_CCE1) | HITM, K(LOAD) | K(REMOTE_HITM) },
 		{ LOAD_HIT(REM_CCE2) | PEER, K(LOAD) | K(LOAD_REMOTE_HIT) | K(REMOTE_PEER) },
 		/* Skylake's remote HITM, AMD's before Zen 3, and POWER's within a node. */
-		{ LOAD_HIT(NA) | REMOTE | HITM, K(LOAD) | K(REMOTE_HITM) | K(LOAD_REMOTE_DRAM) | K(LOAD_EXCLUSIVE) },
-		{ LOAD_HIT(L3) | LOAD_HIT(REM_CCE1) | HITM, K(LOAD) | K(LOCAL_HITM) | K(REMOTE_HITM) },
+		{ LOAD_HIT(NA) | REMOTE | HITM,
+		  K(LOAD) | K(REMOTE_HITM) | K(LOAD_REMOTE_DRAM) | K(LOAD_EXCLUSIVE) },
+		{ LOAD_HIT(L3) | LOAD_HIT(REM_CCE1) | HITM,
+		  K(LOAD) | K(LOCAL_HITM) | K(REMOTE_HITM) },
 		{ LOAD_HIT(L3) | REMOTE | PERF_MEM_S(HOPS, 0) | HITM, K(LOAD) | K(LOCAL_HITM) },
 		{ SRC_STORE, K(STORE) | K(STORE_L1_HIT) },
-		{ PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, MISS) | PERF_MEM_S(LVL, L1), K(STORE) | K(STORE_L1_MISS) },
+		{ PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, MISS) | PERF_MEM_S(LVL, L1),
+		  K(STORE) | K(STORE_L1_MISS) },
 		{ PERF_MEM_S(OP, NA) | HITM, 0 },
 	};
 
@@ -223,7 +230,8 @@ TEST(a_late_line_gets_past_former_hot_ones_and_a_million_cold_ones)
 
 	ASSERT_NE(NULL, line_of(&rig, late));
 	vec_for_each(line, &rig.snapshot.lines)
-		EXPECT_LE(line->samples[KC2C_CONTENDED], line_of(&rig, late)->samples[KC2C_CONTENDED]);
+		EXPECT_LE(line->samples[KC2C_CONTENDED],
+			  line_of(&rig, late)->samples[KC2C_CONTENDED]);
 	EXPECT_GT(line_of(&rig, late)->samples[KC2C_CONTENDED], 1000);
 }
 
@@ -279,7 +287,8 @@ TEST(cold_sites_lose_their_task_and_stack_before_their_count)
 	ASSERT_NE(NULL, hot);
 	EXPECT_EQ(5000, hot->count);
 	EXPECT_EQ(3, rig.summary->stacks.words[hot->stack]);
-	EXPECT_EQ(0, memcmp(hot_frames, &rig.summary->stacks.words[hot->stack + 1], sizeof(hot_frames)));
+	EXPECT_EQ(0, memcmp(hot_frames, &rig.summary->stacks.words[hot->stack + 1],
+			    sizeof(hot_frames)));
 }
 
 TEST(the_tables_fit_their_budget)
@@ -300,7 +309,8 @@ TEST(the_tables_fit_their_budget)
 			EXPECT_GT(budget.memory, request);
 			ASSERT_TRUE(request && kc2c_budget_plan(&budget));
 		}
-		EXPECT_LE(budget.nr_tables * budget.table_bytes + budget.summary_bytes + budget.owner_bytes,
+		EXPECT_LE(budget.nr_tables * budget.table_bytes + budget.summary_bytes +
+				  budget.owner_bytes,
 			  budget.memory);
 		if (!request)
 			EXPECT_LT(budget.memory, 256000000);

@@ -52,9 +52,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &record->save;
 		return 0;
 	case OPT_DURATION:
-		return usage_check(state, parse_double("--duration", arg, 0.001, MAX_SECONDS, &record->duration));
+		return usage_check(state, parse_double("--duration", arg, 0.001, MAX_SECONDS,
+						       &record->duration));
 	case OPT_DELAY:
-		return usage_check(state, parse_double("--delay", arg, 0, MAX_SECONDS, &record->delay));
+		return usage_check(state,
+				   parse_double("--delay", arg, 0, MAX_SECONDS, &record->delay));
 	case ARGP_KEY_ARGS:
 		record->command = state->argv + state->next;
 		return 0;
@@ -66,7 +68,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp parser = {
 	.options = options_table,
 	.parser = parse_option,
-	.children = (const struct argp_child[]){ { .argp = &record_argp }, { .argp = &save_argp }, {} },
+	.children =
+		(const struct argp_child[]){ { .argp = &record_argp }, { .argp = &save_argp }, {} },
 	.args_doc = "[-- COMMAND...]",
 	.doc = "Record the whole machine while COMMAND runs, or until Ctrl-C, and save a profile. "
 	       "The exit status is that of COMMAND.\v"
@@ -89,7 +92,8 @@ static int show_progress(const struct record *record)
 	const int err = session_status(record->session, &status);
 
 	if (!err)
-		fprintf(stderr, "\r\033[Kkc2c: %.0f s, %llu samples, %llu contended; Ctrl-C ends it\r",
+		fprintf(stderr,
+			"\r\033[Kkc2c: %.0f s, %llu samples, %llu contended; Ctrl-C ends it\r",
 			(double)status.duration_ns / NSEC_PER_SEC, status.stats.seen,
 			status.stats.contended);
 	return err;
@@ -116,7 +120,8 @@ static int serve(struct record *record, u64 deadline)
 	};
 	const u64 now = monotonic_ns();
 	const u64 left = deadline > now ? min(deadline - now, 3600 * NSEC_PER_SEC) : 0;
-	const int ready = session_poll(record->session, fds, ARRAY_SIZE(fds), DIV_ROUND_UP(left, NSEC_PER_MSEC));
+	const int ready = session_poll(record->session, fds, ARRAY_SIZE(fds),
+				       DIV_ROUND_UP(left, NSEC_PER_MSEC));
 
 	if (ready < 0)
 		return ready;
@@ -212,7 +217,8 @@ static int begin(struct record *record)
 
 	err = run_command(record) ?: serve_until(record, deadline_in(record->delay));
 	if (!err && is_over(record))
-		err = fail(ECANCELED, "it ended within the --delay of %g s, so nothing was recorded",
+		err = fail(ECANCELED,
+			   "it ended within the --delay of %g s, so nothing was recorded",
 			   record->delay);
 	return err ?: start_recording(record);
 }

@@ -48,8 +48,9 @@ static void print_text(const struct session_status *status, const struct profile
 	printf("source:  %s%s, %s\n", profile_str(about, about->meta.source),
 	       about->meta.flags & PROFILE_SIMULATED ? " (simulated)" : "",
 	       profile_str(about, about->meta.events));
-	printf("samples: %llu seen, %llu kept, %llu filtered, %llu dropped; %llu contended\n", stats->seen,
-	       stats->kept, stats_filtered(stats), stats_dropped(stats), stats->contended);
+	printf("samples: %llu seen, %llu kept, %llu filtered, %llu dropped; %llu contended\n",
+	       stats->seen, stats->kept, stats_filtered(stats), stats_dropped(stats),
+	       stats->contended);
 	printf("tables:  %llu MiB\n", status->memory >> 20);
 }
 
@@ -67,7 +68,8 @@ static void print_json(const struct session_status *status, const struct profile
 		json_object *samples = json_object_new_object();
 
 		json_object_object_add(root, "source",
-				       json_object_new_string(profile_str(about, about->meta.source)));
+				       json_object_new_string(
+					       profile_str(about, about->meta.source)));
 		add_count(root, "duration_ns", status->duration_ns);
 		add_count(root, "memory", status->memory);
 		add_count(root, "owner", status->owner);
@@ -96,7 +98,8 @@ int cmd_status(int argc, char **argv)
 		status.state = KC2C_STATE_IDLE;
 	}
 	if (!err)
-		(json ? print_json : print_text)(&status, status.state ? session_about(session) : NULL);
+		(json ? print_json : print_text)(&status,
+						 status.state ? session_about(session) : NULL);
 	session_destroy(session);
 	return err;
 }

@@ -26,7 +26,8 @@ static int end_owner(struct session *session)
 	if (err || !status.owner)
 		return err;
 	if (!status.owner_is_feeder)
-		return fail(EBUSY, "process %d runs this recording, and will save it: interrupt that",
+		return fail(EBUSY,
+			    "process %d runs this recording, and will save it: interrupt that",
 			    status.owner);
 
 	if (kill(status.owner, SIGTERM))

@@ -137,8 +137,9 @@ int profile_read(FILE *file, const char *name, struct profile *profile)
 	if (err)
 		return err;
 	if (header.version > FORMAT_VERSION)
-		return fail(ENOTSUP, "%s has format %u, and this kc2c reads up to %d: use a newer one",
-			    name, header.version, FORMAT_VERSION);
+		return fail(ENOTSUP,
+			    "%s has format %u, and this kc2c reads up to %d: use a newer one", name,
+			    header.version, FORMAT_VERSION);
 	if (!header.version || header.frame_size > MAX_SIZE)
 		return fail(EBADMSG, "%s is damaged: its header makes no sense", name);
 

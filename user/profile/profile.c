@@ -5,30 +5,20 @@
 
 #include "profile/tables.h"
 
-#define TABLE(member, row_zero)                                         \
-	{                                                               \
-		.offset = offsetof(struct profile, member),             \
+#define TABLE(member, row_zero)                                           \
+	{                                                                 \
+		.offset = offsetof(struct profile, member),               \
 		.row_size = sizeof(*((struct profile *)0)->member.items), \
-		.has_row_zero = (row_zero),                             \
+		.has_row_zero = (row_zero),                               \
 	}
 
 /* The order is that of the file: add to the end. */
 const struct table profile_tables[] = {
-	TABLE(ids, false),
-	TABLE(notes, false),
-	TABLE(output, false),
-	TABLE(cpus, false),
-	TABLE(lines, false),
-	TABLE(sites, false),
-	TABLE(codes, true),
-	TABLE(binaries, true),
-	TABLE(sources, true),
-	TABLE(stacks, true),
-	TABLE(objects, true),
-	TABLE(fields, true),
-	TABLE(types, true),
-	TABLE(members, true),
-	{},
+	TABLE(ids, false),   TABLE(notes, false),   TABLE(output, false),
+	TABLE(cpus, false),  TABLE(lines, false),   TABLE(sites, false),
+	TABLE(codes, true),  TABLE(binaries, true), TABLE(sources, true),
+	TABLE(stacks, true), TABLE(objects, true),  TABLE(fields, true),
+	TABLE(types, true),  TABLE(members, true),  {},
 };
 
 u64 stats_filtered(const struct kc2c_stats *stats)

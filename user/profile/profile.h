@@ -120,7 +120,8 @@ void profile_free(struct profile *profile);
 bool profile_valid(const struct profile *profile);
 
 /* Adds a sentence for the reader, unless it is there already. */
-__printf(3, 4) void profile_note(struct profile *profile, enum note_kind kind, const char *fmt, ...);
+__printf(3, 4) void profile_note(struct profile *profile, enum note_kind kind, const char *fmt,
+				 ...);
 void profile_clear_notes(struct profile *profile, enum note_kind kind);
 
 static inline str_id profile_add_str(struct profile *profile, const char *text)

@@ -129,7 +129,8 @@ static bool take_table(struct reader *in, struct vec *rows, const struct table *
 	if (!columns || section.len < table->has_row_zero)
 		return false;
 	rows->len = 0;
-	fill_rows(vec_extend(rows, table->row_size, section.len), table->row_size, columns, section);
+	fill_rows(vec_extend(rows, table->row_size, section.len), table->row_size, columns,
+		  section);
 	if (table->has_row_zero)
 		memset(rows->items, 0, table->row_size);
 	return true;

@@ -9,7 +9,7 @@ static bool meta_valid(const struct profile *profile)
 {
 	const struct profile_meta *meta = &profile->meta;
 	const str_id texts[] = {
-		meta->source, meta->pmu, meta->events, meta->kernel_release,
+		meta->source,	       meta->pmu,  meta->events,    meta->kernel_release,
 		meta->kernel_build_id, meta->arch, meta->cpu_model, meta->command,
 	};
 

@@ -27,10 +27,12 @@ void about_describe(struct profile *about, const struct machine *machine,
 		profile_note(about, NOTE_SOURCE, "Only accesses in %s mode were recorded.",
 			     options->no_user ? "kernel" : "user");
 	if (options->pids.len)
-		profile_note(about, NOTE_SOURCE,
-			     "Only the processes given with -p were recorded: a writer may be missing.");
+		profile_note(
+			about, NOTE_SOURCE,
+			"Only the processes given with -p were recorded: a writer may be missing.");
 	if (options->cgroup)
-		profile_note(about, NOTE_SOURCE, "Only tasks in %s were recorded: a writer may be missing.",
+		profile_note(about, NOTE_SOURCE,
+			     "Only tasks in %s were recorded: a writer may be missing.",
 			     options->cgroup);
 }
 
@@ -53,12 +55,14 @@ void about_unpack(const void *data, size_t len, struct profile *about)
 
 	if (len > PROFILE_MAGIC_LEN && !memcmp(data, PROFILE_MAGIC, PROFILE_MAGIC_LEN))
 		file = fmemopen((void *)data + PROFILE_MAGIC_LEN, len - PROFILE_MAGIC_LEN, "r");
-	if (file && !profile_read(file, "the context", about) && !about->lines.len && !about->cpus.len)
+	if (file && !profile_read(file, "the context", about) && !about->lines.len &&
+	    !about->cpus.len)
 		return;
 
 	profile_free(about);
 	profile_init(about);
 	describe_kernel(about);
 	about->meta.source = profile_add_str(about, "unknown");
-	profile_note(about, NOTE_BLIND, "Another program started this recording: its source is unknown.");
+	profile_note(about, NOTE_BLIND,
+		     "Another program started this recording: its source is unknown.");
 }

@@ -32,8 +32,8 @@ static int open_output(int ends[2])
 	return fcntl(ends[0], F_SETFD, FD_CLOEXEC) ?: fcntl(ends[1], F_SETFD, FD_CLOEXEC);
 }
 
-static void __attribute__((__noreturn__)) wait_and_exec(char **argv, int gate, int output,
-							 const sigset_t *mask)
+static void __attribute__((__noreturn__))
+wait_and_exec(char **argv, int gate, int output, const sigset_t *mask)
 {
 	char go;
 	int cause;
@@ -60,7 +60,8 @@ int child_create(struct child *child, char **argv, const sigset_t *mask)
 
 	/* Its orphans become our children, so that they can be ended with it. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	*child = (struct child){ .pid = fork(), .output = output[0], .gate = gate[0], .argv = argv };
+	*child =
+		(struct child){ .pid = fork(), .output = output[0], .gate = gate[0], .argv = argv };
 	if (!child->pid) {
 		close(gate[0]);
 		wait_and_exec(argv, gate[1], output[1], mask);
@@ -111,7 +112,8 @@ bool child_relay(struct child *child)
 	}
 
 	if (child->tail.len > 2 * TAIL_SIZE) {
-		memmove(child->tail.items, child->tail.items + child->tail.len - TAIL_SIZE, TAIL_SIZE);
+		memmove(child->tail.items, child->tail.items + child->tail.len - TAIL_SIZE,
+			TAIL_SIZE);
 		child->tail.len = TAIL_SIZE;
 		child->tail_is_cut = true;
 	}
@@ -158,7 +160,9 @@ void child_describe(const struct child *child, struct profile *profile)
 	vec_free(&command);
 
 	for (u32 i = 0; i < child->tail.len; i++)
-		text[i] = child->tail.items[i] && child->tail.items[i] != '\t' ? child->tail.items[i] : ' ';
+		text[i] = child->tail.items[i] && child->tail.items[i] != '\t' ?
+				  child->tail.items[i] :
+				  ' ';
 	if (child->tail_is_cut)
 		strsep(&rest, "\n");
 	while (rest && (line = strtok_r(NULL, "\r\n", &rest)))

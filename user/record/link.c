@@ -36,7 +36,8 @@ static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *error, void *arg)
 	if (header->nlmsg_flags & NLM_F_ACK_TLVS)
 		words = nla_find((void *)(error + 1), nlmsg_datalen(header) - sizeof(*error),
 				 NLMSGERR_ATTR_MSG);
-	link->err = fail(-error->error, "%s", words ? nla_get_string(words) : strerror(-error->error));
+	link->err = fail(-error->error, "%s",
+			 words ? nla_get_string(words) : strerror(-error->error));
 	return NL_STOP;
 }
 
@@ -187,13 +188,15 @@ static void put_event(struct nl_msg *msg, const struct plan_event *event)
 }
 
 static_assert(KC2C_MAX_EVENTS * (sizeof(struct cpus) + 128) + KC2C_MAX_CONTEXT +
-		      sizeof(struct kc2c_offsets) + 1024 < MESSAGE_SIZE,
+			      sizeof(struct kc2c_offsets) + 1024 <
+		      MESSAGE_SIZE,
 	      "no nla_put() of a request can fail");
 
 int link_start(struct link *link, const struct link_request *request)
 {
 	const struct record_options *options = request->options;
-	const int cgroup __close = options->cgroup ? open(options->cgroup, O_RDONLY | O_CLOEXEC) : -1;
+	const int cgroup __close = options->cgroup ? open(options->cgroup, O_RDONLY | O_CLOEXEC) :
+						     -1;
 	struct nl_msg *msg;
 
 	if (options->cgroup && cgroup < 0)

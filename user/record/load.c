@@ -52,7 +52,8 @@ int profile_load(const char *path, const struct naming_options *naming, struct p
 	if (!file && errno == ENOENT)
 		return fail(ENOENT, "there is no %s: make one with kc2c record", path);
 	if (!file && errno == EACCES)
-		return fail(EACCES, "cannot read %s: it holds kernel addresses, so run as its owner", path);
+		return fail(EACCES,
+			    "cannot read %s: it holds kernel addresses, so run as its owner", path);
 	if (!file)
 		return fail_errno("cannot read %s", path);
 	return load_stream(file, path, naming, profile);

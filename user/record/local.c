@@ -63,7 +63,8 @@ struct local *local_create(u32 nr_cpus, u32 line_size, const struct record_optio
 	local->memory = xcalloc(1, budget.summary_bytes + budget.table_bytes + KC2C_ARENA_ALIGN);
 	arena.base = local->memory + -(uintptr_t)local->memory % KC2C_ARENA_ALIGN;
 	local->summary = kc2c_summary_layout(&arena, &budget.summary);
-	local->table = kc2c_table_layout(&arena, budget.table_entries, line_size, budget.summary.stacks);
+	local->table = kc2c_table_layout(&arena, budget.table_entries, line_size,
+					 budget.summary.stacks);
 	local->sink = (struct sink){ .add = add_sample, .lost = count_lost };
 
 	if (options) {
@@ -105,7 +106,8 @@ void local_snapshot(struct local *local, struct snapshot *snapshot)
 	struct kc2c_summary *summary = local->summary;
 	u32 nr_lines, nr_sites;
 
-	*snapshot = (struct snapshot){ .stats = *local_stats(local), .line_size = summary->size.line_size };
+	*snapshot = (struct snapshot){ .stats = *local_stats(local),
+				       .line_size = summary->size.line_size };
 	kc2c_summary_select(summary, &nr_lines, &nr_sites);
 	kc2c_summary_export(summary, vec_grow(&snapshot->lines, nr_lines),
 			    vec_grow(&snapshot->line_cpus, (size_t)nr_lines * summary->cpu_words),

@@ -55,21 +55,27 @@ static int explain(int err, const char *path)
 	const char *name = path ?: "the kc2c module";
 
 	if (access("/proc/modules", F_OK))
-		return fail(ENOSYS, "this kernel cannot load modules: boot one with CONFIG_MODULES");
+		return fail(ENOSYS,
+			    "this kernel cannot load modules: boot one with CONFIG_MODULES");
 	if (geteuid() && (err == -EPERM || err == -EACCES || err == -ENOENT))
 		return fail(EPERM, "loading the kc2c module takes privilege: run as root");
 
 	switch (-err) {
 	case ENOENT:
-		return fail(ENOENT, "%s was not found: build it with make, then insmod kc2c.ko", name);
+		return fail(ENOENT, "%s was not found: build it with make, then insmod kc2c.ko",
+			    name);
 	case ENOEXEC:
 	case EINVAL:
-		return fail(ENOEXEC, "%s was built for another kernel: run make again on this one", name);
+		return fail(ENOEXEC, "%s was built for another kernel: run make again on this one",
+			    name);
 	case EKEYREJECTED:
 	case ENOKEY:
 		return fail(EKEYREJECTED, "this kernel loads only signed modules: sign %s", name);
 	case EPERM:
-		return fail(EPERM, "loading %s is not permitted: run as root, outside any container, and sign it if the kernel is locked down", name);
+		return fail(
+			EPERM,
+			"loading %s is not permitted: run as root, outside any container, and sign it if the kernel is locked down",
+			name);
 	default:
 		return fail(-err, "cannot load %s: %s: see dmesg", name, strerror(-err));
 	}

@@ -28,8 +28,9 @@ static int hottest_first(const void *left, const void *right, void *lines)
 	const struct kc2c_line *b = (struct kc2c_line *)lines + *(const u32 *)right;
 
 	return kc2c_cmp(b->samples[KC2C_CONTENDED], a->samples[KC2C_CONTENDED]) ?:
-	       kc2c_cmp(b->samples[KC2C_PLAIN], a->samples[KC2C_PLAIN]) ?:
-	       kc2c_cmp(a->space, b->space) ?: kc2c_cmp(a->addr, b->addr);
+		       kc2c_cmp(b->samples[KC2C_PLAIN], a->samples[KC2C_PLAIN]) ?:
+		       kc2c_cmp(a->space, b->space)				?:
+		       kc2c_cmp(a->addr, b->addr);
 }
 
 static void add_line(struct builder *builder, u32 row)
@@ -42,7 +43,8 @@ static void add_line(struct builder *builder, u32 row)
 	line->base = snapshot->lines.items[row];
 	line->first_cpu = profile->ids.len;
 	for (size_t i = 0; i < nr_words; i++)
-		for (u64 word = snapshot->line_cpus.items[row * nr_words + i]; word; word &= word - 1)
+		for (u64 word = snapshot->line_cpus.items[row * nr_words + i]; word;
+		     word &= word - 1)
 			*vec_push(&profile->ids) = i * 64 + __ffs(word);
 	line->nr_cpus = profile->ids.len - line->first_cpu;
 }
@@ -99,7 +101,9 @@ static void sort_sites(struct builder *builder)
 
 static u32 add_code(struct builder *builder, u64 addr, u32 pid, u32 flags)
 {
-	const struct code code = { .addr = addr, .pid = kc2c_is_kernel(addr) ? 0 : pid, .flags = flags };
+	const struct code code = { .addr = addr,
+				   .pid = kc2c_is_kernel(addr) ? 0 : pid,
+				   .flags = flags };
 	u32 *index = map_slot(&builder->codes, addr, (u64)flags << 32 | code.pid);
 
 	if (!*index) {

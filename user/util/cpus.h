@@ -26,8 +26,9 @@ u32 cpus_count(const struct cpus *cpus);
 void cpus_and(struct cpus *cpus, const struct cpus *other);
 
 /* Declares @cpu. */
-#define cpus_for_each(cpu, cpus) \
-	for (u32 cpu = cpus_next(cpus, 0); (cpu) < KC2C_MAX_CPUS; (cpu) = cpus_next(cpus, (cpu) + 1))
+#define cpus_for_each(cpu, cpus)                                  \
+	for (u32 cpu = cpus_next(cpus, 0); (cpu) < KC2C_MAX_CPUS; \
+	     (cpu) = cpus_next(cpus, (cpu) + 1))
 
 /* Lists are the kernel's: "0-3,8". The caller frees the formatted one. */
 int cpus_parse(const char *list, struct cpus *cpus);

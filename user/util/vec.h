@@ -5,11 +5,11 @@
 
 #include "util/base.h"
 
-#define VEC(type)            \
-	struct {             \
+#define VEC(type)                    \
+	struct {                     \
 		typeof(type) *items; \
-		u32 len;     \
-		u32 capacity; \
+		u32 len;             \
+		u32 capacity;        \
 	}
 
 /* Any VEC(), for code that does not care about the type. */
@@ -32,7 +32,8 @@ void vec_release(struct vec *vec);
 
 #define vec_free(v) vec_release((struct vec *)(v))
 #define vec_index(v, item) ((u32)((item) - (v)->items))
-#define vec_sort(v, cmp) ((v)->len ? qsort((v)->items, (v)->len, sizeof(*(v)->items), cmp) : (void)0)
+#define vec_sort(v, cmp) \
+	((v)->len ? qsort((v)->items, (v)->len, sizeof(*(v)->items), cmp) : (void)0)
 
 /* Declares @item. The body must not grow @v. */
 #define vec_for_each(item, v) \
