@@ -14,7 +14,8 @@
 
 #define NSEC_PER_SEC 1000000000ULL
 #define FIRST_FREQ_PERIOD 64
-#define MAX_FREQ_DIVISOR 32
+#define MAX_FREQ_DIVISOR 64
+#define FREQ_STEP 0.001
 
 /* Fewer than this in a tick say little about where its time went. */
 #define MIN_BEATS 32
@@ -120,7 +121,8 @@ static inline bool selects(const struct sim_config *config, const struct sim_rec
 	return false;
 }
 
-static inline void advance(struct vcpu *cpu, const struct sim_record *access, uint64_t events)
+static __always_inline void advance(struct vcpu *cpu, const struct sim_record *access,
+				    uint64_t events)
 {
 	struct sim_cpu *regs = cpu->regs;
 
@@ -150,13 +152,14 @@ void counters_access(struct vcpu *cpu, const struct sim_record *access)
 /* Beside its accesses, each instruction is one op that does not touch memory. */
 void counters_block(struct vcpu *cpu, uint64_t ip, unsigned int instructions)
 {
-	struct sim_record op = { .ip = ip, .op = SIM_OP_OTHER };
-
 	if (cpu->delivery == DELIVERY_RAISED)
 		cpu->delivery = DELIVERY_RUNNING;
 	else if (cpu->delivery == DELIVERY_WANTED)
 		raise_nmi(cpu);
-	advance(cpu, &op, instructions);
+	if (cpu->delivery == DELIVERY_RUNNING || cpu->regs->hidden)
+		return;
+	cpu->regs->blocks++;
+	advance(cpu, &(struct sim_record){ .ip = ip, .op = SIM_OP_OTHER }, instructions);
 }
 
 void counters_iret(struct vcpu *cpu)
@@ -187,18 +190,15 @@ static void follow_freq(const struct vcpu *cpu, struct sim_counter *counter, uin
 
 /*
  * A real kernel lowers its sample rate when NMIs take too much of a CPU, and
- * an emulated CPU is slow. So freq mode slows down until NMIs take half of it.
+ * an emulated CPU is slow. So freq mode slows down until NMIs take a third of
+ * what hidden ticks leave: one step up for each of their beats, half a step down for others.
  */
-static void start_tick(struct vcpu *cpu, uint64_t now)
+static void limit_freq(struct vcpu *cpu)
 {
-	if (cpu->tick_beats >= MIN_BEATS) {
-		double factor = cpu->tick_nmi_beats * 2 > cpu->tick_beats ? 1.1 : 0.9;
-
-		cpu->freq_divisor = fmin(fmax(cpu->freq_divisor * factor, 1), MAX_FREQ_DIVISOR);
-	}
-	cpu->tick_start = now;
-	cpu->tick_beats = 0;
-	cpu->tick_nmi_beats = 0;
+	if (cpu->delivery == DELIVERY_RUNNING)
+		cpu->freq_divisor = fmin(cpu->freq_divisor * (1 + FREQ_STEP), MAX_FREQ_DIVISOR);
+	else if (!cpu->regs->hidden)
+		cpu->freq_divisor = fmax(cpu->freq_divisor * (1 - FREQ_STEP / 2), 1);
 }
 
 /*
@@ -212,8 +212,12 @@ void counters_beat(struct vcpu *cpu)
 	uint64_t elapsed = now - cpu->tick_start;
 	bool tick = elapsed >= device->tick_ns;
 
-	if (tick)
-		start_tick(cpu, now);
+	limit_freq(cpu);
+	if (tick) {
+		cpu->tick_start = now;
+		cpu->tick_beats = 0;
+		cpu->tick_nmi_beats = 0;
+	}
 	cpu->tick_beats++;
 	cpu->tick_nmi_beats += cpu->delivery == DELIVERY_RUNNING;
 	cpu->overloaded = elapsed > device->tick_ns / 2 && cpu->tick_beats >= MIN_BEATS &&

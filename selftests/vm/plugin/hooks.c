@@ -17,6 +17,9 @@
 #define TAG_HOLDS_NMI 0x400 /* of a block */
 #define TAG_LOCKED 0x800 /* of an instruction */
 
+#define X86_PUSH_POP 0x50 /* to 0x5f */
+#define X86_RET 0xc3
+#define X86_CALL 0xe8
 #define X86_LOCK 0xf0
 #define X86_IRET 0xcf
 #define X86_STI 0xfb
@@ -95,7 +98,8 @@ static void on_access(unsigned int vcpu, uint32_t info, uint64_t virt, void *dat
 	if (!is_active())
 		return;
 	/* The driver's accesses are most of an NMI, and belong to neither workload nor profiler. */
-	if (cpu->delivery == DELIVERY_RUNNING && cpu->regs->nmi_account != SIM_ACCOUNT_HANDLER)
+	if (cpu->delivery == DELIVERY_RUNNING ? cpu->regs->nmi_account != SIM_ACCOUNT_HANDLER :
+						cpu->regs->hidden)
 		return;
 
 	/* QEMU reports an atomic as one store or as a load and a store: act on the store. */
@@ -132,6 +136,15 @@ static uint8_t decode(const struct qemu_insn *insn, bool *locked)
 	return 0;
 }
 
+/*
+ * Pushes, pops, calls and returns are nearly half of all accesses, and stay on
+ * their own task's stack. The model leaves them out, for speed.
+ */
+static bool only_touches_stack(uint8_t opcode)
+{
+	return (opcode & 0xf0) == X86_PUSH_POP || opcode == X86_CALL || opcode == X86_RET;
+}
+
 void hooks_translate(uint64_t id, struct qemu_tb *tb)
 {
 	unsigned int tag = qemu_plugin_tb_n_insns(tb);
@@ -146,7 +159,7 @@ void hooks_translate(uint64_t id, struct qemu_tb *tb)
 		if (opcode == X86_IRET)
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_iret, QEMU_CB_NO_REGS,
 							       NULL);
-		else
+		else if (!only_touches_stack(opcode))
 			qemu_plugin_register_vcpu_mem_cb(insn, on_access, QEMU_CB_NO_REGS,
 							 QEMU_MEM_RW,
 							 pack(ip, locked ? TAG_LOCKED : 0));

@@ -102,7 +102,9 @@ static bool follows_aux(struct perf_event *event)
 		return false;
 	if (is_event(leader, MEM_LOADS_AUX))
 		return true;
-	for_each_sibling_event(sibling, leader) if (is_event(sibling, MEM_LOADS_AUX)) return true;
+	for_each_sibling_event(sibling, leader)
+		if (is_event(sibling, MEM_LOADS_AUX))
+			return true;
 	return false;
 }
 

@@ -33,11 +33,16 @@ static int __init simpmu_init(void)
 	err = register_model();
 	if (err)
 		goto exit_events;
-	err = sim_proc_init();
+	err = sim_probes_init();
 	if (err)
 		goto exit_events;
+	err = sim_proc_init();
+	if (err)
+		goto exit_probes;
 	return 0;
 
+exit_probes:
+	sim_probes_exit();
 exit_events:
 	sim_events_exit();
 exit_device:
@@ -49,6 +54,7 @@ module_init(simpmu_init);
 static void __exit simpmu_exit(void)
 {
 	sim_proc_exit();
+	sim_probes_exit();
 	sim_events_exit();
 	sim_device_exit();
 }

@@ -167,5 +167,4 @@ void sim_proc_exit(void)
 {
 	proc_remove(directory);
 	stop_window();
-	sim_watch_stop();
 }

@@ -26,11 +26,16 @@ pmu_setup() {
 		return 1
 	fi
 
-	# A fifth level of page tables only slows the emulator.
-	pmu_cpu=max,la57=off,$identity
+	# A fifth level of page tables only slows the emulator, and so do "fast"
+	# strings: it would clear and copy memory a byte at a time.
+	pmu_cpu=max,la57=off,erms=off,fsrm=off,$identity
 	# QEMU 7.2 can leave stray bits in EFLAGS after cmpxchg16b. An interrupt that
 	# comes just then returns with the trap flag set, and samples are many interrupts.
-	((qemu_major >= 8)) || pmu_cpu+=,cx16=off
+	if ((qemu_major < 8)); then
+		pmu_cpu+=,cx16=off
+	else
+		pmu_cpu+=,fsrs=off
+	fi
 	pmu_qemu=(
 		-object "memory-backend-file,id=simpmu,size=4M,share=on,mem-path=${device//,/,,}"
 		-device "ivshmem-plain,memdev=simpmu"

@@ -119,7 +119,8 @@ struct sim_cpu {
 	__u32 account; /* outside the NMI */
 	__u32 nmi_account;
 	__u32 nr_records;
-	__u32 reserved;
+	__u32 hidden; /* neither caches nor counters see what the CPU does */
+	__u64 blocks; /* run in their sight; the driver resets it */
 	struct sim_counter counters[SIM_COUNTERS];
 
 	/* These four advance only while sim_device.counting is set. */

@@ -4,7 +4,7 @@
  *
  * device.c talks to the QEMU plugin. events.c does what all perf drivers do;
  * intel.c and ibs.c add what each real driver refuses, loses and fills in.
- * proc.c and watch.c give tests the exact counts.
+ * probes.c says what a CPU is doing, and proc.c gives tests the exact counts.
  */
 #ifndef SIMPMU_H
 #define SIMPMU_H
@@ -82,6 +82,8 @@ void sim_save_callchain(struct perf_event *event, struct perf_sample_data *data,
 int sim_proc_init(void);
 void sim_proc_exit(void);
 
+int sim_probes_init(void);
+void sim_probes_exit(void);
 int sim_watch_start(const char *prefix);
 void sim_watch_stop(void);
 
