@@ -167,6 +167,11 @@ u64 counts_remote(const struct counts *counts, enum display display)
 	return sum_classes(counts->of, remote & display_kinds[display]);
 }
 
+u64 counts_llc_misses(const struct counts *counts)
+{
+	return sum_classes(counts->of, KIND_LLC_MISS);
+}
+
 u64 counts_latency(const struct counts *counts, enum latency_kind kind)
 {
 	const u64 samples = counts->latency[kind].samples;

@@ -64,6 +64,13 @@ static inline u64 counts_peer(const struct counts *counts)
 /* Of the contended samples, those served from afar. */
 u64 counts_remote(const struct counts *counts, enum display display);
 
+/* As perf c2c counts them. */
+#define KIND_LLC_MISS \
+	(KC2C_KIND(KC2C_LOAD_LOCAL_DRAM) | KC2C_KIND(KC2C_LOAD_REMOTE_DRAM) | \
+	 KC2C_KIND(KC2C_LOAD_REMOTE_HIT) | KC2C_KIND(KC2C_REMOTE_HITM))
+
+u64 counts_llc_misses(const struct counts *counts);
+
 /* The mean in cycles, or 0 if no sample had one. */
 u64 counts_latency(const struct counts *counts, enum latency_kind kind);
 

@@ -5,6 +5,7 @@
 #include "analysis/pool.h"
 
 #define MAX_LABEL_OBJECTS 3
+#define MIN_SHARE 2.0
 
 u32 finding_offset(const struct finding *finding, const struct site *site)
 {
@@ -292,6 +293,12 @@ void finding_free(struct finding *finding)
 	vec_free(&finding->cells);
 	vec_free(&finding->accesses);
 	vec_free(&finding->pairs);
+}
+
+bool finding_stands_out(const struct finding *finding, const struct counts *part)
+{
+	return percent(part->contended, finding->counts.contended) >= MIN_SHARE ||
+	       (finding->line && percent(part->writes, finding->counts.writes) >= MIN_SHARE);
 }
 
 const struct cell *finding_cell(const struct finding *finding, const struct site *site)

@@ -57,6 +57,7 @@ void finding_free(struct finding *finding);
 
 /* Adds the CPUs and the nodes of its sites to the sets. */
 void group_where(const struct group *group, struct cpus *cpus, struct cpus *nodes);
+void group_node_cpus(const struct group *group, u32 node, struct cpus *cpus);
 
 /* An id is KC2C_MANY_TASKS, and the name is empty, where the sites differ. */
 struct task {
@@ -88,10 +89,9 @@ struct tallies {
 enum tally_by {
 	TALLY_FUNCTION,
 	TALLY_CALLER,
-	TALLY_STACK,
+	TALLY_STACK, /* by the functions in it; the key is 0 for none */
 	TALLY_OBJECT,
 	TALLY_NODE,
-	TALLY_CPU,
 };
 
 /* Hottest first. The caller frees them with vec_free(). */
@@ -104,6 +104,9 @@ char *group_functions(const struct analysis *analysis, const struct group *group
 
 /* The code that most often led to these sites, outside locking code; 0 without stacks. */
 u32 group_caller(const struct analysis *analysis, const struct group *group);
+
+/* Whether a part of it has enough of its contention, or of a line's writes, to be shown. */
+bool finding_stands_out(const struct finding *finding, const struct counts *part);
 
 /* As a cell's. */
 u32 finding_offset(const struct finding *finding, const struct site *site);

@@ -12,6 +12,13 @@ void group_where(const struct group *group, struct cpus *cpus, struct cpus *node
 	}
 }
 
+void group_node_cpus(const struct group *group, u32 node, struct cpus *cpus)
+{
+	for (u32 i = 0; i < group->nr_sites; i++)
+		if (group->sites[i]->node == node)
+			cpus_add(cpus, group->sites[i]->cpu);
+}
+
 struct task group_task(const struct group *group)
 {
 	struct task task = { group->top->pid, group->top->tid, group->top->comm };
@@ -36,6 +43,16 @@ const char *group_access(const struct group *group)
 	return group->counts.writes ? "write" : "read";
 }
 
+static u64 stack_key(const struct profile *profile, const struct site *site)
+{
+	const struct stack *stack = &profile->stacks.items[site->stack];
+	u64 key = kc2c_hash(stack->cut_in, code_function_key(profile, site->code));
+
+	for (u32 i = stack_first_caller(profile, site); i < stack->len; i++)
+		key = kc2c_hash(key, code_function_key(profile, profile->ids.items[stack->first + i]));
+	return key ?: 1;
+}
+
 static u64 tally_key(const struct profile *profile, const struct site *site, enum tally_by by)
 {
 	switch (by) {
@@ -44,13 +61,11 @@ static u64 tally_key(const struct profile *profile, const struct site *site, enu
 	case TALLY_CALLER:
 		return code_function_key(profile, site_caller(profile, site));
 	case TALLY_STACK:
-		return site->stack;
+		return site->stack ? stack_key(profile, site) : 0;
 	case TALLY_OBJECT:
 		return site->object;
-	case TALLY_NODE:
-		return site->node;
 	default:
-		return site->cpu;
+		return site->node;
 	}
 }
 

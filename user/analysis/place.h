@@ -67,6 +67,8 @@ char *code_name(const struct profile *profile, u32 code);
 /* "file.c:12", or NULL. */
 char *source_position(const struct profile *profile, u32 source, bool full_path);
 
+#define FRAME_POINTER_FLAG "-fno-omit-frame-pointer"
+
 /* How many frames of its stack lie at or below the function of @site. */
 u32 stack_first_caller(const struct profile *profile, const struct site *site);
 

@@ -5,8 +5,6 @@
 #include "analysis/place.h"
 #include "output/table.h"
 
-/* The short table has the accesses with this share of the contention or of the writes. */
-#define MIN_SHARE 2.0
 #define MAX_PER_FIELD 4
 
 char *access_by(const struct analysis *analysis, const struct group *access)
@@ -31,25 +29,19 @@ char *cell_name(const struct finding *finding, const struct cell *cell)
 	return (finding->objects.len == 1 ? place_name : place_full_name)(profile, site);
 }
 
-static bool stands_out(const struct finding *finding, const struct counts *counts)
-{
-	return percent(counts->contended, finding->counts.contended) >= MIN_SHARE ||
-	       (finding->line && percent(counts->writes, finding->counts.writes) >= MIN_SHARE);
-}
-
 /* A field that matters shows its hottest access and its busiest writer, at the least. */
 static bool is_shown(const struct finding *finding, const struct cell *cell, u32 index)
 {
 	const struct group *accesses = &finding->accesses.items[cell->first_access];
 	u32 writer = 0;
 
-	if (!stands_out(finding, &cell->group.counts))
+	if (!finding_stands_out(finding, &cell->group.counts))
 		return false;
 	for (u32 i = 0; i < cell->nr_accesses; i++)
 		if (accesses[i].counts.writes > accesses[writer].counts.writes)
 			writer = i;
 	return !index || index == writer ||
-	       (index < MAX_PER_FIELD && stands_out(finding, &accesses[index].counts));
+	       (index < MAX_PER_FIELD && finding_stands_out(finding, &accesses[index].counts));
 }
 
 static void add_place(struct grid *grid, const struct finding *finding, const struct cell *cell)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/json.h"
 
+#include "output/functions.h"
+
 static void put_recording(struct writer *writer, const struct analysis *analysis)
 {
 	static const char *const conclusions[] = {
@@ -117,7 +119,10 @@ void json_report(FILE *out, const struct analysis *analysis, const struct report
 	put_recording(&writer, analysis);
 	put_samples(&writer, analysis);
 	put_summary(&writer, &analysis->summary);
-	put_findings(&writer, analysis, VIEW_LINE, limit);
+	if (!options->stats)
+		put_findings(&writer, analysis, VIEW_LINE, limit);
+	if (options->view == VIEW_FUNCTION)
+		json_functions(&writer, analysis, limit);
 	if (options->view == VIEW_TYPE)
 		put_findings(&writer, analysis, VIEW_TYPE, limit);
 	put_close(&writer, '}');

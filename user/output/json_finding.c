@@ -159,7 +159,7 @@ static void put_stacks(struct writer *writer, const struct analysis *analysis,
 	put_taken(writer, "caller", caller ? code_name(profile, caller) : NULL);
 	put_open(writer, "stacks", '[');
 	vec_for_each(tally, &tallies) {
-		const struct stack *stack = &profile->stacks.items[tally->key];
+		const struct stack *stack = &profile->stacks.items[tally->site->stack];
 
 		if (!tally->key)
 			continue;

@@ -56,6 +56,13 @@ size_t text_fit(const char *text, u32 columns)
 	return end - text;
 }
 
+char *text_cut(const char *text, u32 columns)
+{
+	if (text_columns(text) <= columns)
+		return xstrdup(text);
+	return xasprintf("%.*s" CUT_MARK, (int)text_fit(text, columns - strlen(CUT_MARK)), text);
+}
+
 struct numeral numeral_of(u64 count)
 {
 	struct numeral numeral = {};
@@ -124,17 +131,11 @@ static void shrink(struct grid *grid, u32 indent, u32 width)
 }
 
 /* @owed is the space that must come before any more text. */
-static void print_cell(FILE *out, const struct grid_column *column, const char *text, u32 *owed)
+static void print_cell(FILE *out, const struct grid_column *column, const char *whole, u32 *owed)
 {
-	char *cut __free = NULL;
-	u32 slack;
+	char *text __free = text_cut(whole, column->width);
+	const u32 slack = column->width - text_columns(text);
 
-	if (text_columns(text) > column->width) {
-		cut = xasprintf("%.*s" CUT_MARK,
-				(int)text_fit(text, column->width - strlen(CUT_MARK)), text);
-		text = cut;
-	}
-	slack = column->width - text_columns(text);
 	if (!*text) {
 		*owed += slack + GAP;
 		return;

@@ -43,6 +43,8 @@ void print_wrapped(FILE *out, const char *lead, const char *text, u32 width);
 u32 text_columns(const char *text);
 /* The length in bytes of the longest start of @text that fits in @columns. */
 size_t text_fit(const char *text, u32 columns);
+/* A copy that fits, and ends in ".." if it had to be cut. The caller frees it. */
+char *text_cut(const char *text, u32 columns);
 
 struct numeral {
 	char text[sizeof("18,446,744,073,709,551,615")];

@@ -3,6 +3,8 @@
 
 #include "analysis/advice.h"
 #include "output/accesses.h"
+#include "output/detail.h"
+#include "output/functions.h"
 #include "output/table.h"
 #include "util/stream.h"
 
@@ -133,7 +135,7 @@ static void add_rank(struct grid *grid, const struct finding *finding, u32 rank)
 }
 
 void text_ranking(FILE *out, const struct analysis *analysis, const struct report_options *options,
-		  u32 count)
+		  const u32 *ranks, u32 count)
 {
 	struct grid grid = {};
 
@@ -146,7 +148,8 @@ void text_ranking(FILE *out, const struct analysis *analysis, const struct repor
 	grid_column(&grid, "instances", COLUMN_OPTIONAL);
 	grid_column(&grid, options->view == VIEW_TYPE ? "type" : "object", COLUMN_NAME);
 	grid_column(&grid, "mostly in", COLUMN_NAME);
-	for (u32 rank = 0; rank < count; rank++) {
+	for (u32 i = 0; i < count; i++) {
+		const u32 rank = ranks ? ranks[i] : i;
 		struct finding finding;
 
 		view_finding(&finding, analysis, options->view, rank);
@@ -189,7 +192,7 @@ void text_finding(FILE *out, const struct finding *finding, u32 rank,
 	char *lead __free = xasprintf("#%u  ", rank + 1);
 
 	print_wrapped(out, lead, title, report_width(options));
-	text_accesses(out, finding, options);
+	(options->verbose ? text_figures : text_accesses)(out, finding, options);
 	for (u32 i = 0; i < advices.len; i++) {
 		const struct advice *advice = &advices.items[i];
 		char *kind __free = xasprintf(" %s %.0f%%: ", sharing_name(advice->kind),
@@ -198,6 +201,8 @@ void text_finding(FILE *out, const struct finding *finding, u32 rank,
 		print_wrapped(out, kind, advice->text, report_width(options));
 	}
 	advices_free(&advices);
+	if (options->stacks)
+		text_stacks(out, finding, options);
 }
 
 void text_remarks(FILE *out, const struct analysis *analysis, const struct report_options *options)
@@ -247,7 +252,7 @@ static void print_findings(FILE *out, const struct analysis *analysis,
 	const u32 listed = how_many(analysis, options, MAX_LISTED, MIN_LISTED_SHARE);
 	const u32 explained = how_many(analysis, options, MAX_EXPLAINED, MIN_EXPLAINED_SHARE);
 
-	text_ranking(out, analysis, options, listed);
+	text_ranking(out, analysis, options, NULL, listed);
 	print_rest(out, analysis, options->view, listed);
 	for (u32 rank = 0; rank < explained && !ferror(out); rank++) {
 		struct finding finding;
@@ -263,13 +268,19 @@ void text_report(FILE *out, const struct analysis *analysis, const struct report
 {
 	text_header(out, analysis, options);
 	fputc('\n', out);
-	if (!analysis->lines.len)
+	if (options->stats)
+		text_stats(out, analysis);
+	else if (!analysis->lines.len)
 		print_wrapped(out, "", text_conclusion(analysis), report_width(options));
+	else if (options->view == VIEW_FUNCTION)
+		text_functions(out, analysis, options);
 	else
 		print_findings(out, analysis, options);
 	if (analysis->summary.remarks.len)
 		fputc('\n', out);
 	text_remarks(out, analysis, options);
+	if (options->stacks && analysis->lines.len && analysis->profile->stacks.len == 1)
+		fputs("Note: This profile has no stacks. Record with -g.\n", out);
 }
 
 void report_print(FILE *out, const struct profile *profile)

@@ -23,6 +23,7 @@ struct report_options {
 	bool no_source;
 	bool verbose; /* every figure of every access */
 	bool stacks;
+	bool stats; /* in place of the findings */
 };
 
 /* The default report. */
@@ -32,9 +33,9 @@ void text_report(FILE *out, const struct analysis *analysis, const struct report
 
 /* Its parts. */
 void text_header(FILE *out, const struct analysis *analysis, const struct report_options *options);
-/* One line of titles, and one for each of the first @count findings. */
+/* A line of titles, and one for each of @ranks. If that is NULL, they count up from 0. */
 void text_ranking(FILE *out, const struct analysis *analysis, const struct report_options *options,
-		  u32 count);
+		  const u32 *ranks, u32 count);
 void text_finding(FILE *out, const struct finding *finding, u32 rank,
 		  const struct report_options *options);
 void text_remarks(FILE *out, const struct analysis *analysis, const struct report_options *options);
