@@ -13,6 +13,8 @@ static const struct command {
 	{ "status", cmd_status, "Say whether a recording is running" },
 	{ "stop", cmd_stop, "Stop the recording, and save it" },
 	{ "report", cmd_report, "Print the contended lines of a profile or a perf.data" },
+	{ "top", cmd_top, "Watch contention live, or browse a profile" },
+	{ "diff", cmd_diff, "Compare two profiles, by name" },
 	{ "doctor", cmd_doctor, "Say what this machine offers, and try it out" },
 };
 

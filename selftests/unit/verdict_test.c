@@ -34,10 +34,7 @@ static struct answer *judge_with(const struct profile *profile, struct analysis_
 
 #define judge(profile) judge_with(profile, (struct analysis_options){}, finding_of_line)
 #define judge_type(profile) judge_with(profile, (struct analysis_options){}, finding_of_type)
-#define EXPECT_SAYS(answer, words)                      \
-	EXPECT_TRUE(strstr((answer)->advice, words)) {  \
-		TH_LOG("it says: %s", (answer)->advice); \
-	}
+#define EXPECT_SAYS(answer, words) EXPECT_HAS((answer)->advice, words)
 
 FIXTURE(line)
 {

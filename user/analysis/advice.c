@@ -14,6 +14,16 @@ const char *const remedy_keys[NR_REMEDIES] = {
 	[REMEDY_PER_CPU] = "per_cpu",
 };
 
+/* Each write builds on the last one, so testing first would save none of them. */
+static bool is_counter_like(const struct profile *profile, const struct pair *pair)
+{
+	if (pair->flags & (PAIR_WRITER_ATOMIC | PAIR_WRITER_LOCK))
+		return true;
+	return (pair->flags & PAIR_MANY_WRITERS) &&
+	       code_function_key(profile, pair->writer->code) ==
+		       code_function_key(profile, pair->victim->code);
+}
+
 enum remedy pair_remedy(const struct finding *finding, const struct pair *pair)
 {
 	const struct profile *profile = finding->analysis->profile;
@@ -22,16 +32,15 @@ enum remedy pair_remedy(const struct finding *finding, const struct pair *pair)
 	case SHARING_FALSE:
 		/* Reordering needs another line of the same object to move to. */
 		if ((pair->flags & (PAIR_SAME_OBJECT | PAIR_VICTIM_WRITTEN)) == PAIR_SAME_OBJECT &&
-		    pair->victim->field != pair->writer->field &&
+		    site_field(profile, pair->victim)->path !=
+			    site_field(profile, pair->writer)->path &&
 		    site_object(profile, pair->victim)->size > finding->analysis->line_size)
 			return REMEDY_REORDER;
 		return REMEDY_OWN_LINE;
 	case SHARING_LOCK:
 		return REMEDY_OWN_LINE;
 	case SHARING_TRUE:
-		if (pair->flags & (PAIR_WRITER_ATOMIC | PAIR_MANY_WRITERS | PAIR_WRITER_LOCK))
-			return REMEDY_PER_CPU;
-		return REMEDY_TEST_FIRST;
+		return is_counter_like(profile, pair) ? REMEDY_PER_CPU : REMEDY_TEST_FIRST;
 	default:
 		return REMEDY_NONE;
 	}
@@ -107,22 +116,28 @@ static char *end_functions(const struct finding *finding, const struct site *end
 {
 	const struct cell *cell = finding_cell(finding, end);
 
-	return cell ? group_functions(finding->analysis, &cell->group, writers, limit) :
-		      code_name(finding->analysis->profile, end->code);
+	if (cell && (writers ? cell->group.counts.writes : cell->group.counts.contended))
+		return group_functions(finding->analysis, &cell->group, writers, limit);
+	return code_name(finding->analysis->profile, end->code);
 }
 
-/* "f_op (vfs_read) and f_mode (fdget)" */
+/* "f_path, f_op (vfs_read) and f_mode (fdget)" */
 static void print_ends(FILE *out, const struct finding *finding, const struct ends *ends,
 		       bool writers)
 {
-	for (u32 i = 0; i < ends->len; i++) {
-		const bool last = i + 1 == ends->len && !ends->more;
-		char *name __free = pair_end_name(finding, ends->items[i]);
-		char *functions __free = end_functions(finding, ends->items[i], writers,
-						       ends->len == 1 ? MAX_FUNCTIONS : 1);
+	const u32 limit = ends->len == 1 ? MAX_FUNCTIONS : 1;
 
-		fprintf(out, "%s%s", !i ? "" : last ? " and " : ", ", name);
-		if (*functions)
+	for (u32 i = 0; i < ends->len; i++) {
+		const bool last = i + 1 == ends->len;
+		char *name __free = pair_end_name(finding, ends->items[i]);
+		char *functions __free = end_functions(finding, ends->items[i], writers, limit);
+		char *next __free = last ? NULL :
+					   end_functions(finding, ends->items[i + 1], writers, limit);
+
+		if (i)
+			fputs(last && !ends->more ? " and " : ", ", out);
+		fputs(name, out);
+		if (last || strcmp(functions, next))
 			fprintf(out, " (%s)", functions);
 	}
 	if (ends->more)
@@ -187,10 +202,9 @@ static void tell_true(FILE *out, const struct finding *finding, const struct sto
 	const struct pair *top = story->top;
 	char *sufferers __free = end_functions(finding, top->victim, false, MAX_FUNCTIONS);
 
-	fputs(top->flags & PAIR_WRITER_LOCK ? "CPUs contend for " : "CPUs need what others write to ",
-	      out);
+	fputs("writes to ", out);
 	print_ends(out, finding, &story->writers, true);
-	fprintf(out, "; the misses are in %s. No layout removes this: ", sufferers);
+	fprintf(out, " are needed by other CPUs (%s). No layout removes this: ", sufferers);
 	if (top->flags & PAIR_WRITER_LOCK)
 		fputs("take the lock less often, by batching per CPU.", out);
 	else if (pair_remedy(finding, top) == REMEDY_PER_CPU)
@@ -271,6 +285,9 @@ static bool worth_telling(const struct finding *finding, enum sharing kind)
 
 	if ((int)kind == (int)judgement->verdict)
 		return count || kind == SHARING_UNKNOWN;
+	/* Of a line in doubt, only atomic writes are beyond it. */
+	if (judgement->verdict == VERDICT_UNKNOWN && judgement->doubt != DOUBT_NO_STORES)
+		return false;
 	if (judgement->verdict == VERDICT_MIXED && kind != SHARING_UNKNOWN)
 		return count > finding->counts.contended / 32;
 	return sharing_matters(count, finding->counts.contended);

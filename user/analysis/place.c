@@ -127,9 +127,11 @@ char *site_object_label(const struct profile *profile, const struct site *site, 
 
 	fprintf(out, "%s%s", likely ? "likely " : "",
 		variable ? site_object_name(profile, site) : site_type_name(profile, site));
+	if (variable && !object->type && site->object_offset > site_offset(profile, site))
+		fprintf(out, "+0x%x", site->object_offset - site_offset(profile, site));
 	if (object->class == OBJECT_SLAB && !object->type_name) {
 		if (instance)
-			fprintf(out, " +%#x", site->object_offset);
+			fprintf(out, " +0x%x", site->object_offset);
 		fputs(", type unknown", out);
 	}
 	if (instance && object->detail) {

@@ -295,7 +295,7 @@ static enum doubt doubt_false(const struct scene *scene, const struct spot *vict
 		return DOUBT_NO_ROOM;
 	if (!evidence->beside)
 		return scene->one_task ? DOUBT_ONE_TASK : DOUBT_NO_WRITER;
-	if (evidence->beside < MIN_WRITES)
+	if (evidence->heaviest < (is_inferred(scene) ? MIN_INFERRED : MIN_WRITES))
 		return DOUBT_FEW_SAMPLES;
 	/* Two actors that each write at an offset of their own have a variable each. */
 	if (evidence->unclear > evidence->beside / 2 && (!victim->writes || victim->many_writers))
@@ -346,8 +346,10 @@ static void attribute_spot(struct scene *scene, const struct spot *victim, u64 m
 	enum doubt doubt;
 	u64 by_lock;
 
+	/* One more, since a count of one or two may be low by chance. */
 	if (evidence.same < evidence.heaviest / TRUE_MARGIN)
-		needed = min(needed, scale(missed, evidence.same * TRUE_MARGIN, evidence.heaviest));
+		needed = min(needed,
+			     scale(missed, (evidence.same + 1) * TRUE_MARGIN, evidence.heaviest));
 	by_lock = due_to_lock(victim, &evidence, needed);
 	blame(scene, evidence.partner, victim, SHARING_LOCK, by_lock);
 	blame(scene, evidence.top_same, victim, SHARING_TRUE, needed - by_lock);
@@ -396,7 +398,7 @@ static const struct use *attribute_actor(struct scene *scene, const struct use *
 		count_foreign(scene, scene->readers.items, scene->readers.len, first->site);
 
 	vec_for_each(spot, &scene->spots) {
-		if (scene->contended < (is_inferred(scene) ? MIN_POINTS : MIN_CONTENDED))
+		if (scene->contended < (is_inferred(scene) ? MIN_INFERRED : MIN_CONTENDED))
 			give_up(scene, spot, DOUBT_FEW_SAMPLES, spot->missed);
 		else if (scene->against_reads && !spot->writes)
 			give_up(scene, spot, DOUBT_NO_WRITER, spot->missed);
@@ -440,7 +442,7 @@ static enum verdict decide(const u64 *split, u64 total, enum doubt doubt)
 	const u64 avoidable = split[SHARING_FALSE] + split[SHARING_LOCK];
 	const u64 unknown = split[SHARING_UNKNOWN];
 
-	if (total - unknown < MIN_POINTS || unknown > total / 2)
+	if (total - unknown < MIN_INFERRED || unknown > total / 2)
 		return VERDICT_UNKNOWN;
 	if (sharing_matters(split[SHARING_LOCK], total) &&
 	    split[SHARING_LOCK] >= split[SHARING_FALSE])

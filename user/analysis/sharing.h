@@ -87,8 +87,8 @@ static inline u32 span_offset(const struct profile *profile, const struct span *
 
 /* The least evidence for any verdict, in samples. */
 #define MIN_CONTENDED 8
-#define MIN_POINTS 4 /* these are confirmed before they are counted */
-#define MIN_WRITES 4
+#define MIN_WRITES 6 /* to one field, before another passes for unwritten */
+#define MIN_INFERRED 4 /* for both: watchpoints see every access while they are armed */
 
 /* Whether they ran on different CPUs, and in different tasks too. */
 bool sites_are_strangers(const struct site *a, const struct site *b);

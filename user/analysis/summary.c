@@ -51,10 +51,8 @@ void summary_init(struct summary *summary, const struct profile *profile, enum d
 {
 	*summary = (struct summary){ .unit = unit_of(profile, display) };
 	counts_of_stats(&summary->totals, &profile->stats, display);
-	for (u32 i = 0; i < KC2C_FIRST_DROP; i++)
-		summary->filtered += profile->stats.discarded[i];
-	for (u32 i = KC2C_FIRST_DROP; i < KC2C_NR_DISCARDS; i++)
-		summary->dropped += profile->stats.discarded[i];
+	summary->filtered = stats_filtered(&profile->stats);
+	summary->dropped = stats_dropped(&profile->stats);
 	if (profile->meta.instructions)
 		summary->cpi = (double)profile->meta.cycles / profile->meta.instructions;
 	sort_cpus(summary, profile);
@@ -133,6 +131,19 @@ static void remark_on_source(struct summary *summary, const struct profile *prof
 				 stats->stacks_lost));
 }
 
+static void remark_on_cuts(struct summary *summary, const struct profile *profile)
+{
+	u64 *cut __free = xcalloc(profile->binaries.len, sizeof(*cut));
+
+	vec_for_each(site, &profile->sites)
+		cut[profile->stacks.items[site->stack].cut_in] += site_contended(site, DISPLAY_ALL);
+	for (u32 i = 1; i < profile->binaries.len; i++)
+		if (sharing_matters(cut[i], profile->stats.contended))
+			remark(summary, NOTE_SYMBOLS,
+			       xasprintf("Stacks are cut in %s: rebuild it with " FRAME_POINTER_FLAG ".",
+					 basename(profile_str(profile, profile->binaries.items[i].path))));
+}
+
 /* Reasons not to trust an empty ranking. */
 static void remark_on_silence(struct summary *summary, const struct profile *profile)
 {
@@ -163,6 +174,7 @@ void summary_conclude(struct summary *summary, const struct profile *profile)
 	vec_for_each(note, &profile->notes)
 		remark(summary, note->kind, xstrdup(profile_str(profile, note->text)));
 	remark_on_source(summary, profile);
+	remark_on_cuts(summary, profile);
 	if (summary->nr_lines)
 		return;
 

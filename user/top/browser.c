@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <curses.h>
-#include <locale.h>
 #include <unistd.h>
 
 #include "output/detail.h"
@@ -384,7 +383,6 @@ int browser_create(struct browser **browser)
 {
 	SCREEN *screen;
 
-	setlocale(LC_CTYPE, "");
 	screen = newterm(NULL, stdout, stdin);
 	if (!screen)
 		return fail(ENOTTY, "the terminal '%s' is unknown: set TERM", getenv("TERM") ?: "");
