@@ -122,8 +122,8 @@ u32 draft_stack(struct profile *profile, const char *const *functions, u32 len, 
 	for (u32 i = 0; i < len; i++) {
 		const bool locking = !strncmp(functions[i], "spin_", strlen("spin_"));
 
-		*vec_push(&profile->ids) =
-			add_code(profile, functions[i], CODE_RETURN | (locking ? CODE_LOCKING : 0));
+		*vec_push(&profile->ids) = add_code(profile, functions[i],
+						    CODE_RETURN | (locking ? CODE_LOCKING : 0));
 	}
 	if (cut_in) {
 		stack->cut_in = profile->binaries.len;

@@ -140,7 +140,8 @@ TEST(only_a_recording_that_could_see_is_clean)
 
 	profile->stats.discarded[KC2C_DROP_NO_ADDRESS] = 5000;
 	profile->stats.seen += 5000;
-	EXPECT_HAS(report(profile, "").out, "50% of the samples were dropped: 5000 with no address");
+	EXPECT_HAS(report(profile, "").out,
+		   "50% of the samples were dropped: 5000 with no address");
 	EXPECT_HAS(report(profile, "--html").out, "Could not see");
 }
 
@@ -199,10 +200,11 @@ TEST(perf_flags_work_as_spelled)
 	const str_id file = profile_add_str(profile, "/src/fs/read_write.c");
 
 	*vec_push(&profile->sources) = (struct source_line){ 0, file, 470 };
-	*vec_push(&profile->sources) =
-		(struct source_line){ profile_add_str(profile, "call_read"), file, 12, 1 };
+	*vec_push(&profile->sources) = (struct source_line){ profile_add_str(profile, "call_read"),
+							     file, 12, 1 };
 	profile->codes.items[profile->sites.items[1].code].source = 2;
-	EXPECT_HAS(report(profile, "-i kc2c.data --stdio -f --call-graph none").out, "read_write.c:12");
+	EXPECT_HAS(report(profile, "-i kc2c.data --stdio -f --call-graph none").out,
+		   "read_write.c:12");
 	EXPECT_HAS(report(profile, "-v").out, "read_write.c:12 (call_read) < read_write.c:470");
 	EXPECT_FALSE(strstr(report(profile, "--no-source").out, "read_write.c"));
 	EXPECT_HAS(report(profile, "-c tid,iaddr").out, "101:bench");

@@ -338,7 +338,8 @@ TEST(the_parts_of_any_line_add_up)
 
 		profile->meta.flags = trial % 3 ? PROFILE_MEASURED : 0;
 		for (u32 i = 0; i <= trial % 20; i++)
-			draft(profile, .offset = rand_r(&seed) % 6 * 4, .size = rand_r(&seed) % 3 * 4,
+			draft(profile, .offset = rand_r(&seed) % 6 * 4,
+			      .size = rand_r(&seed) % 3 * 4,
 			      .kind = i ? kinds[rand_r(&seed) % ARRAY_SIZE(kinds)] : MISS,
 			      .count = 1ULL << rand_r(&seed) % (trial % 2 ? 8 : 56),
 			      .cpu = rand_r(&seed) % 4, .tid = rand_r(&seed) % 4,

@@ -131,8 +131,8 @@ static void print_ends(FILE *out, const struct finding *finding, const struct en
 		const bool last = i + 1 == ends->len;
 		char *name __free = pair_end_name(finding, ends->items[i]);
 		char *functions __free = end_functions(finding, ends->items[i], writers, limit);
-		char *next __free = last ? NULL :
-					   end_functions(finding, ends->items[i + 1], writers, limit);
+		char *next __free =
+			last ? NULL : end_functions(finding, ends->items[i + 1], writers, limit);
 
 		if (i)
 			fputs(last && !ends->more ? " and " : ", ", out);

@@ -84,7 +84,8 @@ void analysis_init(struct analysis *analysis, const struct profile *profile,
 		hot->first_pair = analysis->pairs.len;
 		sharing_attribute(profile, &hot->span, analysis->options.display, &analysis->pairs);
 		hot->nr_pairs = analysis->pairs.len - hot->first_pair;
-		summary_add_span(&analysis->summary, profile, &hot->span, analysis->options.display);
+		summary_add_span(&analysis->summary, profile, &hot->span,
+				 analysis->options.display);
 	}
 	summary_conclude(&analysis->summary, profile);
 	rank_types(analysis);

@@ -102,7 +102,7 @@ void counts_add_site(struct counts *counts, const struct site *site, enum displa
 		add_latency(counts, LATENCY_CONTENDED, site);
 	if (!(site->kind & KC2C_KIND_CONTENDED))
 		add_latency(counts, LATENCY_LOAD, site);
-	for (u32 class = KC2C_LOCAL_HITM; class <= KC2C_REMOTE_PEER; class++)
+	for (u32 class = KC2C_LOCAL_HITM; class <= KC2C_REMOTE_PEER; class ++)
 		if (site->kind & KC2C_KIND(class))
 			add_latency(counts, LATENCY_LOCAL_HITM + class - KC2C_LOCAL_HITM, site);
 }
@@ -118,8 +118,8 @@ static u64 least_writes(const u64 *of)
 	return max(of[KC2C_STORE], of[KC2C_LOCKED]);
 }
 
-void counts_add_other(struct counts *counts, const struct profile *profile,
-		      const struct line *line, enum display display)
+void counts_add_other(struct counts *counts, const struct profile *profile, const struct line *line,
+		      enum display display)
 {
 	const u64 *samples = line->base.samples;
 	struct counts sites = {}, other = {};

@@ -46,8 +46,8 @@ static inline u64 site_writes(const struct site *site)
 
 void counts_add_site(struct counts *counts, const struct site *site, enum display display);
 /* Adds what @line counts and its sites do not. */
-void counts_add_other(struct counts *counts, const struct profile *profile,
-		      const struct line *line, enum display display);
+void counts_add_other(struct counts *counts, const struct profile *profile, const struct line *line,
+		      enum display display);
 void counts_add(struct counts *counts, const struct counts *more);
 void counts_of_stats(struct counts *counts, const struct kc2c_stats *stats, enum display display);
 
@@ -65,7 +65,7 @@ static inline u64 counts_peer(const struct counts *counts)
 u64 counts_remote(const struct counts *counts, enum display display);
 
 /* As perf c2c counts them. */
-#define KIND_LLC_MISS \
+#define KIND_LLC_MISS                                                         \
 	(KC2C_KIND(KC2C_LOAD_LOCAL_DRAM) | KC2C_KIND(KC2C_LOAD_REMOTE_DRAM) | \
 	 KC2C_KIND(KC2C_LOAD_REMOTE_HIT) | KC2C_KIND(KC2C_REMOTE_HITM))
 

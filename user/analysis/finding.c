@@ -127,8 +127,8 @@ static void finish(struct finding *finding)
 	finding->counts = finding->all.counts;
 	counts_add(&finding->counts, &finding->other);
 	vec_sort(&finding->pairs, by_pair_heat);
-	finding->judgement =
-		sharing_judge(finding->pairs.items, finding->pairs.len, finding->other.contended);
+	finding->judgement = sharing_judge(finding->pairs.items, finding->pairs.len,
+					   finding->other.contended);
 }
 
 static void add_line(struct finding *finding, const struct line *line)
@@ -181,7 +181,8 @@ static char *line_label(const struct finding *finding)
 			label = xstrdup(before);
 			continue;
 		} else {
-			label = xasprintf("%s, %s", before, shown < MAX_LABEL_OBJECTS ? name : "...");
+			label = xasprintf("%s, %s", before,
+					  shown < MAX_LABEL_OBJECTS ? name : "...");
 		}
 		if (shown++ == MAX_LABEL_OBJECTS)
 			break;
@@ -217,7 +218,8 @@ static void merge_pairs(struct finding *finding)
 
 	vec_sort(&finding->pairs, by_pair_heat);
 	vec_for_each(pair, &finding->pairs) {
-		const u64 how = pair->kind << 8 | pair->doubt << 1 | (pair->flags & PAIR_SAME_OBJECT);
+		const u64 how = pair->kind << 8 | pair->doubt << 1 |
+				(pair->flags & PAIR_SAME_OBJECT);
 		u32 *slot = map_slot(&index, pair->writer ? place_hash(profile, pair->writer) : 0,
 				     kc2c_hash(place_hash(profile, pair->victim), how));
 

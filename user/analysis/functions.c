@@ -53,7 +53,8 @@ void readers_init(struct readers *readers, const struct analysis *analysis)
 		span_for_each(line, &hot->span)
 			line_for_each_site(site, profile, line)
 				add_read(readers,
-					 map_slot(&index, code_function_key(profile, site->code), 0),
+					 map_slot(&index, code_function_key(profile, site->code),
+						  0),
 					 site, site_contended(site, analysis->options.display),
 					 vec_index(&analysis->lines, hot));
 	map_free(&index);

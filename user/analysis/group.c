@@ -49,7 +49,8 @@ static u64 stack_key(const struct profile *profile, const struct site *site)
 	u64 key = kc2c_hash(stack->cut_in, code_function_key(profile, site->code));
 
 	for (u32 i = stack_first_caller(profile, site); i < stack->len; i++)
-		key = kc2c_hash(key, code_function_key(profile, profile->ids.items[stack->first + i]));
+		key = kc2c_hash(key,
+				code_function_key(profile, profile->ids.items[stack->first + i]));
 	return key ?: 1;
 }
 

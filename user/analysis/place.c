@@ -193,7 +193,8 @@ char *code_name(const struct profile *profile, u32 code)
 		return xstrdup(profile_str(profile, row->symbol));
 	if (row->pid && row->binary && row->symbol_offset)
 		return xasprintf("%s+0x%x",
-				 basename(profile_str(profile, profile->binaries.items[row->binary].path)),
+				 basename(profile_str(profile,
+						      profile->binaries.items[row->binary].path)),
 				 row->symbol_offset);
 	return xasprintf("0x%llx", row->addr);
 }

@@ -313,8 +313,8 @@ static void blame_neighbours(struct scene *scene, const struct spot *victim, u64
 		if (relation == OVERLAPPING || relation == NEVER_MET)
 			continue;
 		part = scale(count, spot->foreign, beside);
-		blame(scene, spot, victim, lock_and_data(spot, victim) ? SHARING_LOCK : SHARING_FALSE,
-		      part);
+		blame(scene, spot, victim,
+		      lock_and_data(spot, victim) ? SHARING_LOCK : SHARING_FALSE, part);
 		count -= part;
 		beside -= spot->foreign;
 	}
@@ -408,8 +408,8 @@ static const struct use *attribute_actor(struct scene *scene, const struct use *
 	return use;
 }
 
-void sharing_attribute(const struct profile *profile, const struct span *span,
-		       enum display display, struct pairs *pairs)
+void sharing_attribute(const struct profile *profile, const struct span *span, enum display display,
+		       struct pairs *pairs)
 {
 	struct scene scene = {
 		.profile = profile,

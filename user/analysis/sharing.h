@@ -68,12 +68,12 @@ struct span {
 };
 
 /* Declares @line. */
-#define span_for_each(line, span)                                               \
+#define span_for_each(line, span)                                                  \
 	for (const struct line *line = (span)->lines[0] ?: (span)->lines[1]; line; \
 	     (line) = (line) == (span)->lines[0] ? (span)->lines[1] : NULL)
 
 /* Declares @site. */
-#define line_for_each_site(site, profile, line)                                 \
+#define line_for_each_site(site, profile, line)                                     \
 	for (const struct site *site = (profile)->sites.items + (line)->first_site; \
 	     (site) < (profile)->sites.items + (line)->first_site + (line)->nr_sites; (site)++)
 
@@ -94,8 +94,8 @@ static inline u32 span_offset(const struct profile *profile, const struct span *
 bool sites_are_strangers(const struct site *a, const struct site *b);
 
 /* Appends pairs whose counts add up to the contention of the span's sites. */
-void sharing_attribute(const struct profile *profile, const struct span *span,
-		       enum display display, struct pairs *pairs);
+void sharing_attribute(const struct profile *profile, const struct span *span, enum display display,
+		       struct pairs *pairs);
 
 struct judgement {
 	enum verdict verdict;

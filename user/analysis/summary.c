@@ -116,7 +116,8 @@ static void remark_on_source(struct summary *summary, const struct profile *prof
 	const struct kc2c_stats *stats = &profile->stats;
 
 	if (profile->meta.flags & PROFILE_TRUNCATED)
-		remark(summary, NOTE_BLIND, xstrdup("The input is truncated: this is a part of it."));
+		remark(summary, NOTE_BLIND,
+		       xstrdup("The input is truncated: this is a part of it."));
 	remark_on_cpus(summary, &summary->uncovered, "went unsampled");
 	remark_on_cpus(summary, &summary->starved,
 		       "had no free counter for a time. Stop other profilers");
@@ -140,8 +141,10 @@ static void remark_on_cuts(struct summary *summary, const struct profile *profil
 	for (u32 i = 1; i < profile->binaries.len; i++)
 		if (sharing_matters(cut[i], profile->stats.contended))
 			remark(summary, NOTE_SYMBOLS,
-			       xasprintf("Stacks are cut in %s: rebuild it with " FRAME_POINTER_FLAG ".",
-					 basename(profile_str(profile, profile->binaries.items[i].path))));
+			       xasprintf("Stacks are cut in %s: rebuild it with " FRAME_POINTER_FLAG
+					 ".",
+					 basename(profile_str(profile,
+							      profile->binaries.items[i].path))));
 }
 
 /* Reasons not to trust an empty ranking. */

@@ -77,8 +77,8 @@ static u32 choose(struct argp_state *state, const char *option, const char *choi
 	const int index = find_word(choices, word, len);
 
 	if (index < 0)
-		usage_check(state, fail(EINVAL, "%s takes %s, not '%.*s'", option, choices, (int)len,
-					word));
+		usage_check(state, fail(EINVAL, "%s takes %s, not '%.*s'", option, choices,
+					(int)len, word));
 	return max(index, 0);
 }
 
@@ -100,8 +100,8 @@ static bool parse_call_graph(struct argp_state *state, const char *style)
 {
 	const char *next = state->next < state->argc ? state->argv[state->next] : "";
 
-	if (!style &&
-	    find_word("none,graph,flat,fractal,folded,caller,callee", next, strcspn(next, ",")) >= 0)
+	if (!style && find_word("none,graph,flat,fractal,folded,caller,callee", next,
+				strcspn(next, ",")) >= 0)
 		style = state->argv[state->next++];
 	return !style || find_word("none", style, strcspn(style, ",")) < 0;
 }
@@ -161,8 +161,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		request->naming.system_map = arg;
 		break;
 	case 'd':
-		request->analysis.display =
-			DISPLAY_HITM + choose(state, "--display", "tot,lcl,rmt,peer", arg, strlen(arg));
+		request->analysis.display = DISPLAY_HITM + choose(state, "--display",
+								  "tot,lcl,rmt,peer", arg,
+								  strlen(arg));
 		break;
 	case OPT_DOUBLE_CL:
 		request->analysis.double_line = true;

@@ -61,7 +61,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		top->path = arg;
 		return 0;
 	case OPT_INTERVAL:
-		return usage_check(state, parse_double("--interval", arg, 0.1, 3600, &top->interval));
+		return usage_check(state,
+				   parse_double("--interval", arg, 0.1, 3600, &top->interval));
 	case OPT_VMLINUX:
 		top->naming.vmlinux = arg;
 		return 0;
@@ -121,7 +122,8 @@ static int next_frame(struct top *top)
 	}
 	analysis_init(&frame->total, &frame->profile, &by_instruction);
 	if (top->session) {
-		window_init(&frame->window, &frame->profile, old ? &old->profile : &(struct profile){});
+		window_init(&frame->window, &frame->profile,
+			    old ? &old->profile : &(struct profile){});
 		analysis_init(&frame->latest, &frame->window, &by_instruction);
 	}
 	top->frame = frame;
@@ -174,7 +176,8 @@ static int browse(struct top *top, int signals)
 			err = session_poll(top->session, fds, ARRAY_SIZE(fds), wait_ms);
 		else
 			poll(fds, ARRAY_SIZE(fds), wait_ms);
-		if (fds[1].revents || (fds[0].revents & ~POLLIN) || !browser_handle_input(top->browser))
+		if (fds[1].revents || (fds[0].revents & ~POLLIN) ||
+		    !browser_handle_input(top->browser))
 			return 0;
 	}
 	return err;

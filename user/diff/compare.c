@@ -88,8 +88,8 @@ static void find_neighbours(const struct comparison *comparison, struct change *
 
 		vec_for_each(neighbour, &change->neighbours)
 			listed |= *neighbour == name;
-		if (!listed &&
-		    !side_saw_together(&comparison->sides[BEFORE], change->type, change->field, name))
+		if (!listed && !side_saw_together(&comparison->sides[BEFORE], change->type,
+						  change->field, name))
 			*vec_push(&change->neighbours) = name;
 	}
 }

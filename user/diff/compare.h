@@ -8,7 +8,11 @@
 /* In percent: how far two runs of one benchmark may differ, sampling aside. */
 #define DEFAULT_NOISE 50
 
-enum { BEFORE, AFTER, NR_SIDES };
+enum {
+	BEFORE,
+	AFTER,
+	NR_SIDES
+};
 
 enum trend {
 	TREND_NOISE,

@@ -98,12 +98,14 @@ static void print_caveats(FILE *out, const struct comparison *comparison, u32 wi
 	const struct profile *b = &comparison->sides[AFTER].profile;
 
 	if ((a->meta.flags | b->meta.flags) & PROFILE_SIMULATED)
-		print_wrapped(out, "", "The PMU is simulated: no figure comes from hardware.", width);
+		print_wrapped(out, "", "The PMU is simulated: no figure comes from hardware.",
+			      width);
 	if (!(a->meta.flags & PROFILE_MEASURED))
 		print_wrapped(out, "", "Contention is inferred from timer samples and watchpoints.",
 			      width);
 	if (strcmp(profile_str(a, a->meta.events), profile_str(b, b->meta.events)))
-		print_wrapped(out, "Warning: ", "The two were recorded with different events.", width);
+		print_wrapped(out, "Warning: ", "The two were recorded with different events.",
+			      width);
 	for (u32 i = 0; i < NR_SIDES; i++) {
 		char *lead __free = xasprintf("Warning (%s): ", side_names[i]);
 
@@ -220,12 +222,12 @@ void diff_commit_message(FILE *out, const struct comparison *comparison)
 	const struct side *side = &comparison->sides[AFTER];
 	const struct profile *profile = &side->profile;
 	const struct profile_meta *meta = &profile->meta;
-	char *intro __free = xasprintf(
-		"Cache line contention%s%s%s on %u CPUs%s%s%s, in %s sampled by kc2c %s:",
-		meta->command ? " under \"" : "", profile_str(profile, meta->command),
-		meta->command ? "\"" : "", cpus_count(&side->analysis.summary.online),
-		meta->cpu_model ? " (" : "", profile_str(profile, meta->cpu_model),
-		meta->cpu_model ? ")" : "", unit_of(comparison), per(comparison));
+	char *intro __free =
+		xasprintf("Cache line contention%s%s%s on %u CPUs%s%s%s, in %s sampled by kc2c %s:",
+			  meta->command ? " under \"" : "", profile_str(profile, meta->command),
+			  meta->command ? "\"" : "", cpus_count(&side->analysis.summary.online),
+			  meta->cpu_model ? " (" : "", profile_str(profile, meta->cpu_model),
+			  meta->cpu_model ? ")" : "", unit_of(comparison), per(comparison));
 	struct grid grid = {};
 
 	print_wrapped(out, "", intro, COMMIT_WIDTH);

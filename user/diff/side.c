@@ -47,9 +47,11 @@ static int count_ops(struct side *side, const char *pattern)
 		return fail(ENOENT, "%s holds no output for --ops: record with \"-- COMMAND\"",
 			    side->path);
 	if (!(side->exposure > 0 && side->exposure < (double)UINT64_MAX))
-		return fail(ENOENT, "--ops '%s' finds no count above 0 in the output kept in %s, which ends: %s",
-			    pattern, side->path,
-			    profile_str(profile, profile->output.items[profile->output.len - 1]));
+		return fail(
+			ENOENT,
+			"--ops '%s' finds no count above 0 in the output kept in %s, which ends: %s",
+			pattern, side->path,
+			profile_str(profile, profile->output.items[profile->output.len - 1]));
 	return 0;
 }
 
@@ -65,7 +67,8 @@ static int measure(struct side *side, const char *ops)
 	if (ops)
 		return count_ops(side, ops);
 	side->exposure = (double)side->profile.meta.duration_ns / NSEC_PER_SEC;
-	return side->exposure ? 0 : fail(ENODATA, "%s has no duration, so it has no rates", side->path);
+	return side->exposure ? 0 :
+				fail(ENODATA, "%s has no duration, so it has no rates", side->path);
 }
 
 /* Where nothing says at which byte an object starts, its user is the only lasting name. */
@@ -75,8 +78,8 @@ static char *lasting_name(const struct profile *profile, const struct site *site
 	const struct code *code = site_code(profile, site);
 	char *function __free = NULL;
 
-	if (site_field(profile, site)->path || (object->size && object->class != OBJECT_USER_PAGE &&
-						object->class != OBJECT_VMALLOC))
+	if (site_field(profile, site)->path ||
+	    (object->size && object->class != OBJECT_USER_PAGE && object->class != OBJECT_VMALLOC))
 		return (full ? place_full_name : place_name)(profile, site);
 	if (!code->symbol && !(code->binary && code->symbol_offset))
 		return xstrdup("data of unnamed code");
@@ -117,7 +120,8 @@ static void add_pair(struct side *side, const struct pair *pair, struct strings 
 							   !(pair->flags & PAIR_SAME_OBJECT)));
 	}
 	if (sharing_matters(pair->count, entry->count))
-		*vec_push(&entry->evictors) = intern(names, lasting_name(profile, pair->writer, true));
+		*vec_push(&entry->evictors) = intern(names,
+						     lasting_name(profile, pair->writer, true));
 }
 
 int side_load(struct side *side, const char *path, const char *ops, struct strings *names)

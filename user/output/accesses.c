@@ -88,7 +88,8 @@ void text_accesses(FILE *out, const struct finding *finding, const struct report
 		const struct cell *unnamed = cell;
 
 		for (u32 i = 0; i < cell->nr_accesses; i++) {
-			const struct group *access = &finding->accesses.items[cell->first_access + i];
+			const struct group *access =
+				&finding->accesses.items[cell->first_access + i];
 
 			if (!options->show_all && !is_shown(finding, cell, i)) {
 				counts_add(&rest, &access->counts);

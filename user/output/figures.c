@@ -11,16 +11,16 @@ static const struct {
 	const char *title;
 	enum kc2c_class class;
 } count_columns[] = {
-	{ "lcl HITM", KC2C_LOCAL_HITM },   { "rmt HITM", KC2C_REMOTE_HITM },
-	{ "lcl peer", KC2C_LOCAL_PEER },   { "rmt peer", KC2C_REMOTE_PEER },
-	{ "points", KC2C_INFERRED },	   { "loads", KC2C_LOAD },
-	{ "locked", KC2C_LOCKED },	   { "stores", KC2C_STORE },
+	{ "lcl HITM", KC2C_LOCAL_HITM },    { "rmt HITM", KC2C_REMOTE_HITM },
+	{ "lcl peer", KC2C_LOCAL_PEER },    { "rmt peer", KC2C_REMOTE_PEER },
+	{ "points", KC2C_INFERRED },	    { "loads", KC2C_LOAD },
+	{ "locked", KC2C_LOCKED },	    { "stores", KC2C_STORE },
 	{ "st L1 hit", KC2C_STORE_L1_HIT }, { "st L1 miss", KC2C_STORE_L1_MISS },
 	{ "st N/A", KC2C_STORE_NO_LEVEL },
 };
 
 static const char *const latency_titles[NR_LATENCIES] = {
-	[LATENCY_LOCAL_HITM] = "lcl cycles",	   [LATENCY_REMOTE_HITM] = "rmt cycles",
+	[LATENCY_LOCAL_HITM] = "lcl cycles",	  [LATENCY_REMOTE_HITM] = "rmt cycles",
 	[LATENCY_LOCAL_PEER] = "lcl peer cycles", [LATENCY_REMOTE_PEER] = "rmt peer cycles",
 	[LATENCY_LOAD] = "load cycles",
 };
@@ -127,8 +127,8 @@ static void add_actors(struct grid *grid, const struct analysis *analysis,
 
 	group_where(access, &cpus, &nodes);
 	grid_nonzero(grid, cpus_count(&cpus));
-	grid_take(grid, node_info ? describe_nodes(analysis, access, node_info) :
-				    cpus_format(&nodes));
+	grid_take(grid,
+		  node_info ? describe_nodes(analysis, access, node_info) : cpus_format(&nodes));
 	if (!(by & (COALESCE_PID | COALESCE_TID)))
 		grid_take(grid, NULL);
 	else if (task.pid == KC2C_MANY_TASKS)
@@ -153,10 +153,12 @@ static void add_code(struct grid *grid, const struct analysis *analysis, const s
 	char *by __free = access_by(analysis, access);
 
 	grid_take(grid, exact ? xasprintf("%#llx", code->addr) : NULL);
-	grid_take(grid, exact ? text_cut(by, options->full_symbols ? UINT32_MAX : MAX_SYMBOL) : NULL);
+	grid_take(grid,
+		  exact ? text_cut(by, options->full_symbols ? UINT32_MAX : MAX_SYMBOL) : NULL);
 	grid_cell(grid, "%s",
 		  exact || analysis->options.coalesce & COALESCE_DSO ? basename(binary) : "");
-	grid_take(grid, exact && !options->no_source ? describe_source(profile, code->source) : NULL);
+	grid_take(grid,
+		  exact && !options->no_source ? describe_source(profile, code->source) : NULL);
 }
 
 static void add_counts(struct grid *grid, const struct finding *finding,
@@ -177,7 +179,8 @@ void text_figures(FILE *out, const struct finding *finding, const struct report_
 	add_columns(&grid, options);
 	vec_for_each(cell, &finding->cells) {
 		for (u32 i = 0; i < cell->nr_accesses; i++) {
-			const struct group *access = &finding->accesses.items[cell->first_access + i];
+			const struct group *access =
+				&finding->accesses.items[cell->first_access + i];
 
 			grid_cell(&grid, "%u", cell->offset);
 			grid_take(&grid, cell_name(finding, cell));

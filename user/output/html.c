@@ -142,7 +142,8 @@ static void print_fields(FILE *out, const struct finding *finding)
 {
 	const struct analysis *analysis = finding->analysis;
 
-	fprintf(out, "<table><tr><th>offset<th class=name>field<th>%s<th>writes", analysis->summary.unit);
+	fprintf(out, "<table><tr><th>offset<th class=name>field<th>%s<th>writes",
+		analysis->summary.unit);
 	fputs("<th class=name>missed by<th class=name>written by\n", out);
 	vec_for_each(cell, &finding->cells) {
 		const struct counts *counts = &cell->group.counts;
@@ -152,8 +153,10 @@ static void print_fields(FILE *out, const struct finding *finding)
 		fprintf(out, "<tr><td>%u", cell->offset);
 		element(out, "<td class=name>", cell_name(finding, cell), "");
 		fprintf(out, "<td>%s<td>%s", grouped(counts->contended), grouped(counts->writes));
-		element(out, "<td class=name>", group_functions(analysis, &cell->group, false, 3), "");
-		element(out, "<td class=name>", group_functions(analysis, &cell->group, true, 3), "\n");
+		element(out, "<td class=name>", group_functions(analysis, &cell->group, false, 3),
+			"");
+		element(out, "<td class=name>", group_functions(analysis, &cell->group, true, 3),
+			"\n");
 	}
 	fputs("</table>\n", out);
 }
@@ -165,7 +168,8 @@ static void print_traffic(FILE *out, const struct analysis *analysis, u32 first,
 	traffic_estimate(&traffic, analysis, first, count);
 	if (!traffic.peak)
 		return;
-	fprintf(out, "<h3>From %s to %s <small>(estimated; rows write, columns miss)</small></h3>\n",
+	fprintf(out,
+		"<h3>From %s to %s <small>(estimated; rows write, columns miss)</small></h3>\n",
 		traffic.by_node ? "node" : "CPU", traffic.by_node ? "node" : "CPU");
 	fputs("<table class=flow><tr><th>", out);
 	for (u32 to = 0; to < traffic.len; to++)
@@ -186,8 +190,8 @@ static void print_finding(FILE *out, const struct finding *finding, u32 rank,
 	struct capture text;
 
 	/* A link opens the details around its target. */
-	fprintf(out, "<details%s><summary>#%u ", finding->line && rank < OPEN_FINDINGS ? " open" : "",
-		rank + 1);
+	fprintf(out, "<details%s><summary>#%u ",
+		finding->line && rank < OPEN_FINDINGS ? " open" : "", rank + 1);
 	print_tag(out, verdict_names[finding->judgement.verdict]);
 	element(out, " <b>", xstrdup(finding->label), "</b>");
 	element(out, " <small>", text_whereabouts(finding), "</small></summary>\n");
@@ -195,7 +199,8 @@ static void print_finding(FILE *out, const struct finding *finding, u32 rank,
 	for (u32 i = 0; i < advices.len; i++) {
 		fputs("<p>", out);
 		print_tag(out, sharing_name(advices.items[i].kind));
-		element(out, " ", xasprintf("%.0f%%: %s", advices.items[i].share, advices.items[i].text),
+		element(out, " ",
+			xasprintf("%.0f%%: %s", advices.items[i].share, advices.items[i].text),
 			"\n");
 	}
 	advices_free(&advices);
@@ -219,10 +224,11 @@ static void print_view(FILE *out, const struct analysis *analysis, enum view vie
 	const u32 count = min(size, options->top ?: options->show_all ? size : MAX_FINDINGS);
 	struct capture details;
 
-	fprintf(out, "<h2>%s <small>(%u of %s)</small></h2>\n", view == VIEW_LINE ? "Lines" : "Types",
-		count, grouped(size));
+	fprintf(out, "<h2>%s <small>(%u of %s)</small></h2>\n",
+		view == VIEW_LINE ? "Lines" : "Types", count, grouped(size));
 	if (view == VIEW_LINE)
-		fputs("<p><small>In a byte map, red is written and blue is only read.</small>\n", out);
+		fputs("<p><small>In a byte map, red is written and blue is only read.</small>\n",
+		      out);
 	fprintf(out, "<table><tr><th>#<th colspan=2>share<th>%s<th>verdict<th>%s",
 		analysis->summary.unit, view == VIEW_LINE ? "CPUs" : "instances");
 	fputs("<th class=name>object<th class=name>mostly in\n", out);
@@ -250,7 +256,8 @@ void html_report(FILE *out, const struct analysis *analysis, const struct report
 	text_header(capture(&text), analysis, &wide);
 	release(out, "<p class=lines>", &text, "</p>\n");
 	vec_for_each(remark, &analysis->summary.remarks)
-		element(out, remark->kind == NOTE_BLIND ? "<p class=warning>Warning: " : "<p>Note: ",
+		element(out,
+			remark->kind == NOTE_BLIND ? "<p class=warning>Warning: " : "<p>Note: ",
 			xstrdup(remark->text), "\n");
 
 	if (analysis->lines.len) {

@@ -123,12 +123,14 @@ static void put_code(struct writer *writer, const struct profile *profile, const
 
 	put_string(writer, "symbol", profile_str(profile, code->symbol));
 	put_address(writer, "ip", code->addr, true);
-	put_string(writer, "binary", profile_str(profile, profile->binaries.items[code->binary].path));
+	put_string(writer, "binary",
+		   profile_str(profile, profile->binaries.items[code->binary].path));
 	put_taken(writer, "source", source_position(profile, code->source, false));
 	put_open(writer, "inlined", '[');
 	for (u32 at = code->source; at; at = profile->sources.items[at].inlined_at) {
 		put_open(writer, NULL, '{');
-		put_string(writer, "function", profile_str(profile, profile->sources.items[at].function));
+		put_string(writer, "function",
+			   profile_str(profile, profile->sources.items[at].function));
 		put_taken(writer, "source", source_position(profile, at, true));
 		put_close(writer, '}');
 	}
@@ -169,7 +171,8 @@ static void put_stacks(struct writer *writer, const struct analysis *analysis,
 		put_open(writer, "frames", '[');
 		put_taken(writer, NULL, code_name(profile, tally->site->code));
 		for (u32 i = stack_first_caller(profile, tally->site); i < stack->len; i++)
-			put_taken(writer, NULL, code_name(profile, profile->ids.items[stack->first + i]));
+			put_taken(writer, NULL,
+				  code_name(profile, profile->ids.items[stack->first + i]));
 		put_close(writer, ']');
 		put_string(writer, "cut_in",
 			   profile_str(profile, profile->binaries.items[stack->cut_in].path));

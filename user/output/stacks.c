@@ -24,7 +24,8 @@ static char *describe_stack(const struct profile *profile, const struct site *si
 	}
 	if (stack->cut_in)
 		fprintf(out, " [cut in %s: rebuild it with " FRAME_POINTER_FLAG "]",
-			basename(profile_str(profile, profile->binaries.items[stack->cut_in].path)));
+			basename(
+				profile_str(profile, profile->binaries.items[stack->cut_in].path)));
 	fclose(out);
 	return text;
 }
@@ -36,7 +37,8 @@ static void print_cell(FILE *out, const struct finding *finding, const struct ce
 	struct tallies stacks = group_tally(finding->analysis, &cell->group, TALLY_STACK);
 	char *name __free = pair_end_name(finding, cell->group.top);
 	char *title __free = xasprintf("%s, by share of its %s:", name,
-				       counts->contended ? finding->analysis->summary.unit : "samples");
+				       counts->contended ? finding->analysis->summary.unit :
+							   "samples");
 	u32 shown = 0;
 
 	vec_for_each(stack, &stacks) {

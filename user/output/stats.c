@@ -34,7 +34,7 @@ static void add_llc_misses(struct grid *grid, const struct summary *summary)
 	const u64 shared = counts_llc_misses(&summary->shared);
 
 	add_both(grid, "last-level cache misses", all, shared);
-	for (u32 class = 0; class < KC2C_NR_CLASSES; class++) {
+	for (u32 class = 0; class < KC2C_NR_CLASSES; class ++) {
 		if (!(KIND_LLC_MISS & KC2C_KIND(class)))
 			continue;
 		grid_cell(grid, "  %s", class_names[class].words);

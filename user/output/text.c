@@ -69,7 +69,8 @@ static void describe_samples(FILE *out, const struct analysis *analysis)
 	fprintf(out, "%s samples, %s %s, %s dropped", grouped(summary->totals.samples),
 		grouped(summary->totals.contended), summary->unit, grouped(summary->dropped));
 	if (summary->nr_lines)
-		fprintf(out, "; %.0f%% of contention named", analysis_share(analysis, summary->named));
+		fprintf(out, "; %.0f%% of contention named",
+			analysis_share(analysis, summary->named));
 }
 
 static void describe_symptoms(FILE *out, const struct analysis *analysis)
@@ -124,7 +125,8 @@ static void add_rank(struct grid *grid, const struct finding *finding, u32 rank)
 	grid_cell(grid, "%.1f%%", analysis_share(analysis, contended));
 	grid_count(grid, contended);
 	if (counts_remote(&analysis->summary.totals, display))
-		grid_cell(grid, "%.0f%%", percent(counts_remote(&finding->counts, display), contended));
+		grid_cell(grid, "%.0f%%",
+			  percent(counts_remote(&finding->counts, display), contended));
 	else
 		grid_take(grid, NULL);
 	grid_cell(grid, "%s", verdict_names[finding->judgement.verdict]);
@@ -208,7 +210,8 @@ void text_finding(FILE *out, const struct finding *finding, u32 rank,
 void text_remarks(FILE *out, const struct analysis *analysis, const struct report_options *options)
 {
 	vec_for_each(remark, &analysis->summary.remarks)
-		print_wrapped(out, remark->kind == NOTE_BLIND ? "Warning: " : "Note: ", remark->text,
+		print_wrapped(out,
+			      remark->kind == NOTE_BLIND ? "Warning: " : "Note: ", remark->text,
 			      report_width(options));
 }
 
@@ -228,7 +231,8 @@ static u32 how_many(const struct analysis *analysis, const struct report_options
 	if (options->top || options->show_all)
 		return min(options->top ?: size, size);
 	while (count < min(limit, size) &&
-	       analysis_share(analysis, view_contended(analysis, options->view, count)) >= min_share)
+	       analysis_share(analysis, view_contended(analysis, options->view, count)) >=
+		       min_share)
 		count++;
 	return min(count, size);
 }

@@ -105,7 +105,8 @@ static void print_body(FILE *out, const struct browser *browser)
 		listing_print(out, listing, &browser->options);
 	} else {
 		fprintf(out, "%s\n",
-			shown(browser)->lines.len ? "Nothing matches." : text_conclusion(shown(browser)));
+			shown(browser)->lines.len ? "Nothing matches." :
+						    text_conclusion(shown(browser)));
 	}
 }
 
@@ -331,7 +332,9 @@ static void command_key(struct browser *browser, int key)
 	case 'l':
 	case 't':
 	case 'f':
-		switch_view(browser, key == 'l' ? VIEW_LINE : key == 't' ? VIEW_TYPE : VIEW_FUNCTION);
+		switch_view(browser, key == 'l' ? VIEW_LINE :
+				     key == 't' ? VIEW_TYPE :
+						  VIEW_FUNCTION);
 		break;
 	case '/':
 		memset(browser->filter, 0, sizeof(browser->filter));

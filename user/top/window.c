@@ -23,7 +23,8 @@ static u64 site_key(const struct profile *profile, const struct site *site)
 
 	key = kc2c_hash(kc2c_hash(key, (u64)site->kind << 32 | site->tid), site->cpu);
 	for (u32 i = 0; i < stack->len; i++)
-		key = kc2c_hash(key, profile->codes.items[profile->ids.items[stack->first + i]].addr);
+		key = kc2c_hash(key,
+				profile->codes.items[profile->ids.items[stack->first + i]].addr);
 	return key;
 }
 
@@ -100,8 +101,8 @@ void window_init(struct profile *window, const struct profile *now, const struct
 	struct ledger ledger = {};
 
 	vec_for_each(line, &before->lines)
-		*map_slot(&ledger.lines, line->base.space, line->base.addr) =
-			vec_index(&before->lines, line) + 1;
+		*map_slot(&ledger.lines, line->base.space,
+			  line->base.addr) = vec_index(&before->lines, line) + 1;
 	vec_for_each(site, &before->sites) {
 		struct debt *debt = debt_of(&ledger, before, site);
 
