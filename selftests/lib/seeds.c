@@ -41,8 +41,8 @@ static struct perf_file sampled(u64 sample_type, u32 nr_samples)
 	struct perf_file file = {};
 
 	perf_file_machine(&file, "x86_64", "GenuineIntel,6,85,4");
-	perf_file_event(&file, 0x01cd, sample_type);
-	perf_file_event(&file, 0x82d0, sample_type);
+	perf_file_event(&file, 0x01cd, sample_type)->read_format = PERF_FORMAT_ID;
+	perf_file_event(&file, 0x82d0, sample_type)->read_format = PERF_FORMAT_ID;
 	begin(&file);
 	for (u32 i = 0; i < nr_samples; i++) {
 		const struct kc2c_sample sample = nth_sample(i);

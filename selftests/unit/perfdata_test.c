@@ -2,6 +2,7 @@
 #include <kselftest_harness.h>
 #include <sys/stat.h>
 
+#include "analysis/finding.h"
 #include "lib/perf_file.h"
 #include "lib/recordings.h"
 #include "lib/run.h"
@@ -199,6 +200,22 @@ TEST(an_id_tells_the_cpu_that_perf_mem_leaves_out)
 	ASSERT_EQ(0, load(0));
 	EXPECT_EQ(2, site_at(hitm.ip)->cpu);
 	EXPECT_EQ(KC2C_CPU_ONLINE, profile.cpus.items[0].flags);
+}
+
+TEST(sharing_is_judged_without_any_cpu)
+{
+	struct analysis analysis;
+	struct finding finding;
+
+	perf_file_machine(&file, "x86_64", "AuthenticAMD,25,17,1");
+	perf_file_event(&file, 0, C2C_SAMPLE_TYPE & ~(PERF_SAMPLE_CPU | PERF_SAMPLE_ID));
+	add_samples(100);
+	ASSERT_EQ(0, load(0));
+	analysis_init(&analysis, &profile, NULL);
+	ASSERT_EQ(1, analysis.lines.len);
+	finding_of_line(&finding, &analysis, 0);
+	EXPECT_EQ(VERDICT_FALSE, finding.judgement.verdict);
+	EXPECT_TRUE(noted("another CCX"));
 }
 
 TEST(threads_get_names_from_records_in_any_order)

@@ -27,6 +27,8 @@ static void explain_event(const struct setting *setting, const struct event *eve
 	if (setting->machine.vendor == VENDOR_AMD)
 		ibs_explain(setting->machine.family, setting->machine.model, attr->config,
 			    attr->config1, profile);
+	if (event->implied_source && profile->stats.counts[KC2C_LOAD] == profile->stats.contended)
+		profile->meta.flags |= PROFILE_ONLY_CONTENDED;
 	if (event->implied_source)
 		profile_note(profile, NOTE_SOURCE,
 			     "Each sample of a precise HITM event counts as a HITM, although perf "

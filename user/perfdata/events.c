@@ -78,7 +78,7 @@ static u64 origin_id(u64 type, struct cursor body)
 	return take_u64(&body);
 }
 
-static u64 take_if(struct cursor *body, u64 present)
+static inline u64 take_if(struct cursor *body, u64 present)
 {
 	return present ? take_u64(body) : 0;
 }

@@ -33,9 +33,10 @@ static void *read_section(const struct sections *sections, struct file_section s
 static int read_events(const struct sections *sections, const struct file_header *header,
 		       const char *name, struct events *events)
 {
+	void *attr_bytes __free = NULL;
 	struct cursor attrs;
-	void *attr_bytes __free = read_section(sections, header->attrs, &attrs);
 
+	attr_bytes = read_section(sections, header->attrs, &attrs);
 	if (attrs.overrun)
 		return fail(EINVAL, "%s is truncated before its first record", name);
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section))
