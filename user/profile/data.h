@@ -91,6 +91,7 @@ struct member {
 	u32 type;
 	u32 bit_offset;
 	u32 bit_size; /* 0 unless a bitfield */
+	u32 align; /* as declared, or as the hole before it shows, or its type's */
 };
 
 /* Whether every index in these tables, as read from a file, can be followed. */

@@ -3,8 +3,6 @@
 
 #include <bpf/libbpf.h>
 
-#include "types/btf_names.h"
-
 struct btf *kernel_btf(void)
 {
 	static struct btf *btf;
@@ -20,13 +18,18 @@ struct btf *kernel_btf(void)
 	return btf;
 }
 
-u32 kernel_btf_find(const char *name, u32 kind)
+const struct btf_names *kernel_btf_names(void)
 {
 	static struct btf_names names;
 
 	if (!kernel_btf())
-		return 0;
+		return NULL;
 	if (!names.btf)
 		btf_names_init(&names, kernel_btf());
-	return btf_names_next(&names, name, kind, 0);
+	return &names;
+}
+
+u32 kernel_btf_find(const char *name, u32 kind)
+{
+	return kernel_btf() ? btf_names_next(kernel_btf_names(), name, kind, 0) : 0;
 }

@@ -1,35 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "types/types.h"
 
-static bool is_variable(const struct object *object)
+#include "symbols/image.h"
+#include "types/kcore.h"
+#include "types/kernel_btf.h"
+#include "types/namer.h"
+
+struct decoded {
+	bool tried;
+	struct insn insn;
+};
+
+/* Hardware does not say how wide an access was, but the instruction does. */
+static void measure_accesses(struct namer *namer)
 {
-	return object->class == OBJECT_GLOBAL || object->class == OBJECT_PERCPU_STATIC ||
-	       object->class == OBJECT_USER_GLOBAL;
+	const struct profile *profile = namer->profile;
+	struct decoded *codes __free = xcalloc(profile->codes.len, sizeof(*codes));
+
+	vec_for_each(site, &profile->sites) {
+		const u64 addr = profile->codes.items[site->code].addr - namer->kernel.slide;
+		struct decoded *code = &codes[site->code];
+		u8 bytes[X86_MAX_LENGTH];
+
+		if (!code->tried && kc2c_is_kernel(addr))
+			x86_decode(bytes, kernel_read(&namer->kernel, addr, bytes, sizeof(bytes)),
+				   addr, &code->insn);
+		code->tried = true;
+		if (!insn_explains(&code->insn, site))
+			continue;
+		site->size = site->size ?: code->insn.size;
+		namer->masks[site->code] = code->insn.mask;
+	}
+}
+
+static void note_lacks(const struct namer *namer)
+{
+	const struct kernel *kernel = &namer->kernel;
+	struct profile *profile = namer->profile;
+
+	if (!kernel->types && !kernel->live)
+		profile_note(
+			profile, NOTE_TYPES, "%s %s",
+			"Kernel objects have no types or fields: this is not the kernel that was recorded.",
+			"Give its vmlinux, with BTF, to -k.");
+	else if (!kernel->types && !kernel_btf() && errno == ENOENT)
+		profile_note(profile, NOTE_TYPES, "%s %s",
+			     "Kernel objects lack types and fields: the kernel has no BTF.",
+			     "Build it with CONFIG_DEBUG_INFO_BTF.");
+	else if (!kernel->types)
+		profile_note(profile, NOTE_TYPES,
+			     "Kernel objects lack types and fields: libbpf cannot read %s (%m).",
+			     KERNEL_BTF_DIR "/vmlinux");
+	else if (!kernel->has_code && kernel->kcore_error)
+		profile_note(profile, NOTE_TYPES,
+			     "%s: cannot read the kernel's code in %s (%s). %s",
+			     "Few objects of shared caches have a type", KCORE_PATH,
+			     strerror(kernel->kcore_error), "Give the kernel's vmlinux to -k.");
+}
+
+static bool has_kernel_data(const struct profile *profile)
+{
+	vec_for_each(site, &profile->sites)
+		if (kc2c_is_kernel(site->addr))
+			return true;
+	return false;
 }
 
 int types_resolve(struct profile *profile, const struct naming_input *input)
 {
-	struct map fields = {};
+	struct namer namer = { .profile = profile, .witnesses = { profile, &namer.kernel } };
 
-	vec_for_each(site, &profile->sites) {
-		const struct object *object = &profile->objects.items[site->object];
-		u32 *index;
-
-		if (!is_variable(object) || !object->name)
-			continue;
-
-		index = map_slot(&fields, object->name, (u64)site->object_offset << 32 | site->size);
-		if (!*index) {
-			*index = profile->fields.len;
-			*vec_push(&profile->fields) = (struct field){
-				.path = object->name,
-				.offset = site->object_offset,
-				.size = site->size,
-				.flags = FIELD_UNTYPED,
-			};
-		}
-		site->field = *index;
+	namer.masks = xcalloc(profile->codes.len, sizeof(*namer.masks));
+	dwarf_types_init(&namer.dwarf);
+	if (has_kernel_data(profile)) {
+		kernel_open(&namer.kernel, profile, input);
+		/* What a saved profile says that it lacks stays true, unless this mends it. */
+		if (namer.kernel.types)
+			profile_clear_notes(profile, NOTE_TYPES);
+		if (input->snapshot)
+			note_lacks(&namer);
 	}
-	map_free(&fields);
+
+	measure_accesses(&namer);
+	type_declared(&namer, input);
+	if (namer.kernel.types)
+		type_by_evidence(&namer);
+	name_fields(&namer);
+
+	witnesses_free(&namer.witnesses);
+	dwarf_types_free(&namer.dwarf);
+	vec_for_each(image, &namer.images)
+		image_put(*image);
+	vec_free(&namer.images);
+	vec_free(&namer.types);
+	kernel_close(&namer.kernel);
+	free(namer.masks);
 	return 0;
 }

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A C type, whether BTF or DWARF described it. Types are made on demand and
+ * their members on first use, so that only a sliver of a kernel's is ever read.
+ */
+#ifndef KC2C_TYPES_CTYPE_H
+#define KC2C_TYPES_CTYPE_H
+
+#include "util/map.h"
+#include "util/vec.h"
+
+/* No real type nests this deep; a corrupt one may nest without end. */
+#define CTYPE_MAX_DEPTH 48
+
+enum ctype_kind {
+	CTYPE_OPAQUE, /* void, a function, a struct that is only declared */
+	CTYPE_SCALAR,
+	CTYPE_POINTER,
+	CTYPE_ARRAY,
+	CTYPE_STRUCT,
+	CTYPE_UNION,
+	CTYPE_TYPEDEF,
+};
+
+struct cmember {
+	const char *name; /* "" for an anonymous struct or union, or a base class */
+	struct ctype *type;
+	u32 bit_offset;
+	u32 bit_size; /* 0 unless a bitfield */
+	u32 align; /* as declared, or 0 */
+};
+
+typedef VEC(struct cmember) cmembers;
+
+struct ctype {
+	char *name; /* as C spells it */
+	const char *tag; /* "file" of struct file; "" if there is none */
+	enum ctype_kind kind;
+	u32 size;
+	u32 align; /* as declared, or 0 */
+	struct ctype *target; /* of a pointer, an array or a typedef */
+	u32 row; /* in the profile, once exported */
+
+	/* For ctype_members(). */
+	struct ctype_pool *pool;
+	u64 ref;
+	bool loaded;
+	cmembers members;
+};
+
+/* Owns the types of one BTF or DWARF file, each known by a @ref of the file's. */
+struct ctype_pool {
+	void (*load_members)(struct ctype_pool *pool, struct ctype *record);
+	VEC(struct ctype *) types;
+	struct map by_ref;
+};
+
+void ctype_pool_free(struct ctype_pool *pool);
+struct ctype *ctype_find(const struct ctype_pool *pool, u64 ref);
+
+/* @tag must outlive the pool. @keyword is "struct", "enum" and so on, or NULL. */
+struct ctype *ctype_new(struct ctype_pool *pool, u64 ref, enum ctype_kind kind, const char *keyword,
+			const char *tag, u32 size);
+struct ctype *ctype_new_typedef(struct ctype_pool *pool, u64 ref, const char *name,
+				struct ctype *target);
+struct ctype *ctype_new_pointer(struct ctype_pool *pool, u64 ref, struct ctype *target, u32 size);
+struct ctype *ctype_new_array(struct ctype_pool *pool, u64 ref, struct ctype *element, u64 count);
+
+/* Without its typedefs. Each function below looks through them. */
+struct ctype *ctype_plain(struct ctype *type);
+const cmembers *ctype_members(struct ctype *type);
+bool ctype_is_record(struct ctype *type);
+bool ctype_is_lock(struct ctype *type);
+bool ctype_same(struct ctype *a, struct ctype *b);
+
+/* Whether an instance may run on past its size, in a flexible array. */
+bool ctype_is_flexible(struct ctype *type);
+
+/* Whether @member of @record holds the byte at @offset of the record. */
+bool cmember_holds(struct ctype *record, const struct cmember *member, u64 offset);
+
+/* Whether @inner is @outer, or a part of it at any depth, at just that offset. */
+bool ctype_embeds(struct ctype *outer, s64 offset, struct ctype *inner);
+
+#endif

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sorts the kernel's untyped memory into groups, and applies the rules that suit each. */
+#include "types/infer.h"
+
+/* Only the hottest objects are worth a search through every struct of their size. */
+#define MAX_SHAPES 64
+
+static bool is_untyped(const struct namer *namer, const struct site *site)
+{
+	const struct object *object = object_of(namer, site);
+
+	if (!kc2c_is_kernel(site->addr) || !site->object || object->type_name)
+		return false;
+	/* The others hold bytes, or hold things only in passing. */
+	return object_is_variable(object) || object->class == OBJECT_SLAB ||
+	       object->class == OBJECT_KERNEL || object->class == OBJECT_VMALLOC ||
+	       object->class == OBJECT_PERCPU_DYNAMIC;
+}
+
+static int cache_cmp(const struct object *a, const struct object *b)
+{
+	return kc2c_cmp(a->class, b->class)	  ?:
+		       kc2c_cmp(a->name, b->name) ?:
+		       kc2c_cmp(a->size, b->size) ?:
+						    kc2c_cmp(a->detail, b->detail);
+}
+
+/* Memory of unknown bounds is one group, whatever lines it was cut into. */
+static int group_cmp(const struct namer *namer, const struct site *a, const struct site *b)
+{
+	const struct object *x = object_of(namer, a), *y = object_of(namer, b);
+
+	return cache_cmp(x, y) ?: x->size ? kc2c_cmp(a->object, b->object) : 0;
+}
+
+static int site_cmp(const void *a, const void *b, void *namer)
+{
+	const struct site *x = *(struct site *const *)a, *y = *(struct site *const *)b;
+
+	return group_cmp(namer, x, y) ?: kc2c_cmp(x->addr, y->addr) ?: kc2c_cmp(x, y);
+}
+
+/* Cuts the sites of one cache, or else of one group, off the start of @rest. */
+static struct sites take(const struct namer *namer, struct sites *rest, bool cache)
+{
+	struct sites taken = { rest->items, 0 };
+
+	while (taken.len < rest->len &&
+	       !(cache ? cache_cmp(object_of(namer, rest->items[0]),
+				   object_of(namer, rest->items[taken.len])) :
+			 group_cmp(namer, rest->items[0], rest->items[taken.len])))
+		taken.len++;
+	rest->items += taken.len;
+	rest->len -= taken.len;
+	return taken;
+}
+
+struct leftover {
+	struct sites sites;
+	u64 contended;
+};
+
+static int hottest_first(const void *a, const void *b)
+{
+	const struct leftover *x = a, *y = b;
+
+	return kc2c_cmp(y->contended, x->contended) ?: kc2c_cmp(x->sites.items, y->sites.items);
+}
+
+/* The contention on an object of which no part has been typed. */
+static u64 left_over(const struct namer *namer, struct sites sites)
+{
+	u64 contended = 0;
+
+	sites_for_each(site, sites)
+	{
+		if (object_of(namer, site)->type)
+			return 0;
+		contended += site->kind & KC2C_KIND_CONTENDED ? site->count : 0;
+	}
+	return contended;
+}
+
+static void type_each_object(struct namer *namer, struct cache *cache, struct sites rest)
+{
+	VEC(struct leftover) leftovers = {};
+
+	while (rest.len) {
+		const struct sites sites = take(namer, &rest, false);
+		u64 contended;
+
+		infer_pieces(namer, cache, sites);
+		contended = left_over(namer, sites);
+		if (contended)
+			*vec_push(&leftovers) = (struct leftover){ sites, contended };
+	}
+
+	vec_sort(&leftovers, hottest_first);
+	leftovers.len = min_t(u32, leftovers.len, MAX_SHAPES);
+	vec_for_each(leftover, &leftovers) {
+		struct conclusion conclusion = {};
+
+		infer_shape(namer, cache, leftover->sites, &conclusion);
+		if (conclusion.type)
+			namer_set_type(namer, leftover->sites.items[0]->object, &conclusion);
+	}
+	vec_free(&leftovers);
+}
+
+static void type_cache(struct namer *namer, struct sites sites)
+{
+	struct conclusion conclusion = {};
+	struct cache cache;
+
+	cache_init(&cache, namer, object_of(namer, sites.items[0]));
+	if (!cache.shared)
+		infer_cache(namer, &cache, sites, &conclusion);
+
+	if (!conclusion.type)
+		type_each_object(namer, &cache, sites);
+	else
+		while (sites.len)
+			namer_set_type(namer, take(namer, &sites, false).items[0]->object,
+				       &conclusion);
+	cache_free(&cache);
+}
+
+/* The size of a symbol may include padding, as far as the next line. */
+static bool fills_variable(const struct namer *namer, const struct site *site,
+			   const struct claim *claim)
+{
+	const u64 padding = object_of(namer, site)->size - claim->part.type->size;
+
+	return claim->part.offset + site->object_offset == 0 &&
+	       padding < (claim->common ? 1 : namer->profile->meta.line_size);
+}
+
+static void type_variable(struct namer *namer, struct sites sites)
+{
+	const struct claim *found = NULL;
+	struct conclusion conclusion;
+
+	sites_for_each(site, sites)
+	{
+		const struct claim *claim = witness_holder(witness_of(&namer->witnesses, site),
+							   true);
+
+		if (claim && fills_variable(namer, site, claim) &&
+		    (!found || claim->part.type->size > found->part.type->size))
+			found = claim;
+	}
+	if (!found)
+		return;
+
+	sites_for_each(site,
+		       sites) if (site->object_offset >= found->part.type->size ||
+				  !witness_allows(witness_of(&namer->witnesses, site),
+						  found->part.type, site->object_offset)) return;
+	conclude(&conclusion, found->part.type, CONFIDENCE_LIKELY,
+		 "%s() treats it as this struct, which fits its symbol", found->function);
+	namer_set_type(namer, sites.items[0]->object, &conclusion);
+}
+
+void type_by_evidence(struct namer *namer)
+{
+	VEC(struct site *) all = {};
+	struct sites rest;
+
+	vec_for_each(site, &namer->profile->sites)
+		if (is_untyped(namer, site))
+			*vec_push(&all) = site;
+	if (all.len)
+		qsort_r(all.items, all.len, sizeof(*all.items), site_cmp, namer);
+
+	for (rest = (struct sites){ all.items, all.len }; rest.len;) {
+		const struct object *object = object_of(namer, rest.items[0]);
+
+		if (object->class == OBJECT_SLAB && object->size)
+			type_cache(namer, take(namer, &rest, true));
+		else if (object_is_variable(object))
+			type_variable(namer, take(namer, &rest, false));
+		else
+			infer_pieces(namer, NULL, take(namer, &rest, false));
+	}
+	vec_free(&all);
+}

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "types/pointers.h"
+
+#define MAX_FUNCTION_SIZE 65536
+#define MAX_ROUNDS 8
+#define MAX_MERGE_DEPTH 2
+#define MAX_ERRNO 4095
+
+struct typer {
+	struct kernel *kernel;
+	struct function *function;
+};
+
+static struct pointee *pointee_of(const struct typer *typer, u32 root)
+{
+	return &typer->function->pointees[root];
+}
+
+/* What a value of @type points to, if that has a layout. */
+static struct ctype *target_of(struct ctype *type)
+{
+	type = type ? ctype_plain(type) : NULL;
+	return type && type->kind == CTYPE_POINTER && type->target->size ? type->target : NULL;
+}
+
+static bool is_null_or_error(struct value value)
+{
+	return value.root == ROOT_ZERO && llabs(value.offset) <= MAX_ERRNO;
+}
+
+static void add_use(const struct typer *typer, struct value value, struct ctype *type, int depth)
+{
+	const struct root *root = &typer->function->flow.roots.items[value.root];
+	struct pointee *pointee = pointee_of(typer, value.root);
+
+	if (!type || !ctype_is_record(type) || !value.root || value.root == ROOT_STACK ||
+	    is_null_or_error(value))
+		return;
+	vec_for_each(use, &pointee->uses)
+		if (use->offset == value.offset && ctype_same(use->type, type))
+			return;
+	*vec_push(&pointee->uses) = (struct part){ type, value.offset };
+
+	if (root->kind != ROOT_MERGE || depth == MAX_MERGE_DEPTH)
+		return;
+	vec_for_each(input, &root->inputs)
+		if (input->root != value.root)
+			add_use(typer, (struct value){ input->root, input->offset + value.offset },
+				type, depth + 1);
+}
+
+/* Against speculation, a kernel may return by a jump to a shared "ret". */
+static bool returns(const struct typer *typer, const struct step *step)
+{
+	const struct symbol *target;
+
+	if (step->insn.op == OP_CALL || !flow_leaves(&typer->function->flow, step))
+		return step->insn.op == OP_RETURN;
+	target = kernel_symbol(typer->kernel, step->insn.imm);
+	return target && strstr(target->name, "return_thunk");
+}
+
+static void read_prototypes(const struct typer *typer)
+{
+	const struct flow *flow = &typer->function->flow;
+	struct prototype own = {}, callee;
+
+	kernel_prototype(typer->kernel, flow->start, &own);
+	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+		pointee_of(typer, ROOT_FIRST_ARG + i)->source.type = target_of(own.args[i]);
+
+	vec_for_each(step, &flow->steps) {
+		if (flow_leaves(flow, step) && step->insn.imm &&
+		    kernel_prototype(typer->kernel, step->insn.imm, &callee))
+			for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+				add_use(typer, step->args[i], target_of(callee.args[i]), 0);
+		else if (target_of(own.result) && returns(typer, step))
+			add_use(typer, step->stored, target_of(own.result), 0);
+	}
+}
+
+static bool is_variable_address(const struct typer *typer, struct value value)
+{
+	return value.root == ROOT_ZERO || pointee_of(typer, value.root)->is_cpu_offset;
+}
+
+/* The largest thing that @value is known to point into, with offsets from @value. */
+static struct pointee resolve(const struct typer *typer, struct value value)
+{
+	const struct pointee *pointee = pointee_of(typer, value.root);
+	struct pointee found = { .source = pointee->source, .indexed = pointee->indexed };
+	u64 start = 0;
+
+	if (is_variable_address(typer, value)) {
+		found.is_cpu_offset = value.root != ROOT_ZERO && !value.offset;
+		if (value.root != ROOT_ZERO || kc2c_is_kernel(value.offset))
+			found.source.type = kernel_variable(typer->kernel, value.offset, &start);
+		found.source.offset = start - value.offset;
+		return found;
+	}
+
+	vec_for_each(use, &pointee->uses) {
+		const struct part *known = &found.source;
+
+		if (!known->type || found.indexed ?
+			    (u64)(value.offset - use->offset) < use->type->size :
+			    use->type->size > known->type->size &&
+				    ctype_embeds(use->type, known->offset - use->offset,
+						 known->type)) {
+			found.source = *use;
+			found.indexed = false;
+		}
+	}
+	found.source.offset -= value.offset;
+	return found;
+}
+
+/* The type of the pointer that is kept at @address. */
+static struct ctype *pointer_at(const struct typer *typer, struct value address)
+{
+	const struct pointee holder = resolve(typer, address);
+	struct ctype *type = holder.source.type;
+	const s64 offset = -holder.source.offset;
+
+	if (!type)
+		return NULL;
+	if (ctype_plain(type)->kind == CTYPE_POINTER && (!offset || holder.indexed))
+		return type;
+	if (offset < 0 || (holder.indexed && !field_in_array(type, offset)))
+		return NULL;
+	return field_pointer(type, offset);
+}
+
+static bool holds_cpu_offset(const struct typer *typer, struct value address)
+{
+	const bool own = address.root == ROOT_THIS_CPU;
+	const struct symbol *symbol;
+
+	if (!own && !kc2c_is_kernel(address.offset + (1 << 20)))
+		return false;
+	symbol = kernel_symbol(typer->kernel, address.offset);
+	return symbol && !strcmp(symbol->name, own ? "this_cpu_off" : "__per_cpu_offset");
+}
+
+/* A per-CPU pointer plus a CPU's offset is a plain pointer to the same type. */
+static struct pointee type_sum(const struct typer *typer, const struct root *root)
+{
+	const struct pointee a = resolve(typer, root->inputs.items[0]);
+	const struct pointee b = resolve(typer, root->inputs.items[1]);
+	struct pointee found = {};
+
+	if (a.is_cpu_offset || b.is_cpu_offset)
+		return a.is_cpu_offset ? (struct pointee){ b.source, b.indexed } :
+					 (struct pointee){ a.source, a.indexed };
+	if (!a.source.type != !b.source.type) {
+		found.source = a.source.type ? a.source : b.source;
+		found.indexed = true;
+	}
+	return found;
+}
+
+/* Inputs that are not settled yet are taken to agree; a later round checks them. */
+static struct pointee type_merge(const struct typer *typer, const struct root *root, u32 index)
+{
+	struct pointee found = {};
+
+	vec_for_each(input, &root->inputs) {
+		struct pointee one;
+
+		if (input->root == index)
+			found.indexed |= input->offset != 0;
+		if (input->root == index || !input->root || is_null_or_error(*input) ||
+		    !pointee_of(typer, input->root)->settled)
+			continue;
+
+		one = resolve(typer, *input);
+		if (!one.source.type ||
+		    (found.source.type && (found.source.offset != one.source.offset ||
+					   !ctype_same(found.source.type, one.source.type))))
+			return (struct pointee){};
+		found.source = one.source;
+		found.indexed |= one.indexed;
+	}
+	return found;
+}
+
+static struct pointee type_root(const struct typer *typer, u32 index)
+{
+	const struct root *root = &typer->function->flow.roots.items[index];
+	struct pointee found = {};
+	struct prototype callee;
+
+	switch (root->kind) {
+	case ROOT_LOADED:
+		found.is_cpu_offset = holds_cpu_offset(typer, root->inputs.items[0]);
+		found.source.type = target_of(pointer_at(typer, root->inputs.items[0]));
+		return found;
+	case ROOT_RETURNED:
+		if (root->inputs.items[0].offset &&
+		    kernel_prototype(typer->kernel, root->inputs.items[0].offset, &callee))
+			found.source.type = target_of(callee.result);
+		return found;
+	case ROOT_SUM:
+		return type_sum(typer, root);
+	case ROOT_MERGE:
+		return type_merge(typer, root, index);
+	default:
+		return found;
+	}
+}
+
+/* Roots come in the order of execution but for loops, so few rounds are needed. */
+static bool spread(const struct typer *typer)
+{
+	const struct flow *flow = &typer->function->flow;
+	bool changed = false;
+
+	for (u32 i = NR_FIXED_ROOTS; i < flow->roots.len; i++) {
+		struct pointee *pointee = pointee_of(typer, i);
+		struct pointee found;
+
+		if (pointee->settled && flow->roots.items[i].kind == ROOT_RETURNED)
+			continue;
+		found = type_root(typer, i);
+		changed |= !pointee->settled || found.source.type != pointee->source.type ||
+			   found.source.offset != pointee->source.offset ||
+			   found.indexed != pointee->indexed;
+		found.uses = pointee->uses;
+		found.settled = true;
+		*pointee = found;
+	}
+	return changed;
+}
+
+static bool type_roots(const struct typer *typer)
+{
+	u32 round = 0;
+
+	for (u32 i = 0; i < NR_FIXED_ROOTS; i++)
+		pointee_of(typer, i)->settled = true;
+	pointee_of(typer, ROOT_THIS_CPU)->is_cpu_offset = true;
+	read_prototypes(typer);
+
+	while (spread(typer))
+		if (++round == MAX_ROUNDS)
+			return false;
+
+	vec_for_each(step, &typer->function->flow.steps)
+		if (step->insn.op == OP_STORE && step->address.root)
+			add_use(typer, step->stored, target_of(pointer_at(typer, step->address)),
+				0);
+	return true;
+}
+
+void function_analyse(struct function *function, struct kernel *kernel, const struct symbol *symbol)
+{
+	const struct typer typer = { kernel, function };
+	const size_t size = min_t(u64, symbol->size, MAX_FUNCTION_SIZE);
+	u8 *code __free = xcalloc(size + 1, 1);
+
+	function->symbol = symbol;
+	flow_analyse(&function->flow, code, kernel_read(kernel, symbol->start, code, size),
+		     symbol->start);
+	function->pointees = xcalloc(function->flow.roots.len, sizeof(*function->pointees));
+	if (!type_roots(&typer))
+		function->flow.steps.len = 0;
+}
+
+void function_free(struct function *function)
+{
+	for (u32 i = 0; i < function->flow.roots.len; i++)
+		vec_free(&function->pointees[i].uses);
+	free(function->pointees);
+	flow_free(&function->flow);
+}

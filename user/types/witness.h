@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the code that made an access says of the memory around it. */
+#ifndef KC2C_TYPES_WITNESS_H
+#define KC2C_TYPES_WITNESS_H
+
+#include "types/pointers.h"
+
+/* Offsets here are from the accessed address. */
+
+/* The code treats the memory there as this struct. */
+struct claim {
+	struct part part;
+	const char *function;
+	bool common; /* see btf_types_is_common() */
+};
+
+/* The same function makes this access too, through the same pointer. */
+struct touch {
+	s32 offset;
+	u32 size;
+};
+
+struct witness {
+	VEC(struct claim) claims;
+	VEC(struct touch) touches;
+	/* The access is to an element of some array in this struct; its offset is unknown. */
+	struct claim indexed;
+	/* The code could be followed, so claims are missing only where it has none. */
+	bool followed;
+	/* The structs that its function and the callers take pointers to. */
+	VEC(struct claim) mentions;
+	/* Its function belongs to a module that has no BTF. */
+	bool undescribed;
+};
+
+struct witnesses {
+	const struct profile *profile;
+	struct kernel *kernel;
+	VEC(struct function *) functions;
+	struct map by_start;
+	VEC(struct witness *) all;
+	struct map by_code;
+};
+
+/* It lasts as long as @witnesses, of which only the first two members need be set. */
+const struct witness *witness_of(struct witnesses *witnesses, const struct site *site);
+void witnesses_free(struct witnesses *witnesses);
+
+/* The largest claim that holds the accessed byte, or NULL. */
+const struct claim *witness_holder(const struct witness *witness, bool common_too);
+
+/* Whether it can be true that an instance of @type starts @offset bytes before the access. */
+bool witness_allows(const struct witness *witness, struct ctype *type, s64 offset);
+
+/* Whether @insn is one that could have made the access of @site. */
+bool insn_explains(const struct insn *insn, const struct site *site);
+
+#endif
