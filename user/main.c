@@ -14,6 +14,7 @@ static const struct command {
 	{ "stop", cmd_stop, "Stop the recording, and save it" },
 	{ "report", cmd_report, "Print the contended lines of a profile or a perf.data" },
 	{ "top", cmd_top, "Watch contention live, or browse a profile" },
+	{ "layout", cmd_layout, "Print a struct with its heat, and propose a better order" },
 	{ "diff", cmd_diff, "Compare two profiles, by name" },
 	{ "doctor", cmd_doctor, "Say what this machine offers, and try it out" },
 };
