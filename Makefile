@@ -8,7 +8,7 @@ KDIR	?= /lib/modules/$(shell uname -r)/build
 MODULE	:= kc2c.ko
 
 PKG_CONFIG ?= pkg-config
-PACKAGES := libnl-genl-3.0 libkmod libbpf libdw libelf json-c smartcols ncursesw libzstd
+PACKAGES := libnl-genl-3.0 libkmod libbpf libdw libelf json-c ncursesw libzstd
 
 # CPPFLAGS, CFLAGS and LDFLAGS stay the builder's own.
 CFLAGS	?= -O2 -g
@@ -24,7 +24,7 @@ pkg_libs = $(eval pkg_libs := $(shell $(PKG_CONFIG) --libs $(PACKAGES)))$(pkg_li
 KC2C_CPPFLAGS = -D_GNU_SOURCE -Iinclude -Iuser $(pkg_cflags) $(CPPFLAGS)
 KC2C_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
 KC2C_LDFLAGS = -pthread -Wl,--as-needed $(LDFLAGS)
-KC2C_LIBS = $(pkg_libs) -lZydis -liberty -lm
+KC2C_LIBS = $(pkg_libs) $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-lZydis) -liberty -lm
 
 # $(call files,DIRECTORIES,PATTERNS): the matching files, at any depth.
 files = $(sort $(foreach f,$(wildcard $(addsuffix /*,$1)),$(filter $2,$f) $(call files,$f,$2)))
@@ -113,6 +113,7 @@ help:
 	@echo 'make sign         sign kc2c.ko with KEY= and CERT='
 	@echo 'make demo         record a stock kernel in a guest, with a simulated PMU'
 	@echo 'make test         run the tests; TESTS="a b" selects some'
+	@echo 'make stress       the long runs on checked kernels; also bench, fuzz, test-packages'
 	@echo 'make lint         run the linters; FILES="a.c b.h" selects files'
 	@echo 'make format       reformat the sources, or FILES='
 

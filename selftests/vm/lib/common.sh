@@ -9,7 +9,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/kc2c
 # shellcheck disable=SC2034
 libraries=(
 	libbpf-dev libdw-dev libelf-dev libiberty-dev libjson-c-dev libkmod-dev libmnl-dev
-	libncurses-dev libnl-genl-3-dev libsmartcols-dev libzstd-dev libzydis-dev
+	libncurses-dev libnl-genl-3-dev libzstd-dev libzydis-dev
 )
 
 note() {
