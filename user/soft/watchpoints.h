@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The debug registers of one thread or one CPU. */
+#ifndef KC2C_SOFT_WATCHPOINTS_H
+#define KC2C_SOFT_WATCHPOINTS_H
+
+#include "soft/scope.h"
+
+#define DEBUG_REGISTERS 4
+#define MAX_BUDGET 16
+
+struct watchpoint {
+	int fd;
+	u32 credit; /* traps until the kernel disables it */
+	u32 budget; /* the same, when it was armed */
+	u64 count; /* of all its traps */
+	u64 addr;
+	u32 len;
+	u64 armed_at;
+	bool is_armed;
+};
+
+struct watchpoints {
+	struct perf_event_attr attr;
+	struct ring ring;
+	u32 actor;
+	u32 len; /* 0 if closed */
+	struct watchpoint slots[DEBUG_REGISTERS];
+};
+
+/*
+ * Takes all free registers but one, which stays for a debugger. Returns 0 or a
+ * negative errno: -ENOSPC if there is none to spare.
+ */
+int watchpoints_open(struct watchpoints *set, const struct scope *scope, u32 actor);
+void watchpoints_close(struct watchpoints *set);
+
+struct watch {
+	u64 addr; /* a multiple of @len */
+	u32 len;
+	u32 budget; /* traps cost microseconds each, and nothing else throttles them */
+	bool only_writes;
+};
+
+/* Prepares a slot, and may sleep. -EINVAL if the kernel refuses the address. */
+int watchpoint_aim(struct watchpoints *set, u32 slot, const struct watch *watch);
+/* Starts a slot that was aimed. */
+void watchpoint_arm(struct watchpoints *set, u32 slot);
+void watchpoints_disarm(struct watchpoints *set);
+
+#endif
