@@ -4,11 +4,10 @@
 #include <time.h>
 
 #include "pmu/counters.h"
-#include "pmu/pmu.h"
 #include "record/about.h"
 #include "record/local.h"
-#include "record/module.h"
 #include "record/offsets.h"
+#include "record/setup.h"
 #include "symbols/maps.h"
 
 struct session {
@@ -16,15 +15,10 @@ struct session {
 	pid_t command;
 	u32 flags;
 	struct machine machine;
-	struct plan plan;
-	char *no_pmu; /* why not, or NULL */
-	char *no_module;
-	char *fallback;
+	struct setup setup;
+	u64 id; /* of the recording in the module */
 
-	/* The tables are in one of these. */
-	struct link *link;
-	struct link_status remote;
-	u64 id;
+	/* Without the module. */
 	struct local *local;
 	u64 start_ns;
 	u64 stop_ns;
@@ -41,28 +35,21 @@ static struct session *session_new(void)
 {
 	struct session *session = xcalloc(1, sizeof(*session));
 
-	profile_init(&session->plan.about);
 	session->maps = maps_create();
 	return session;
 }
 
 static struct sink *sink_of(struct session *session)
 {
-	return session->link ? link_sink(session->link) : local_sink(session->local);
+	return session->setup.link ? link_sink(session->setup.link) : local_sink(session->local);
 }
 
 static void close_feed(struct session *session)
 {
 	if (session->feed)
-		session->plan.feeder->close(session->feed, sink_of(session), &session->plan.about);
+		session->setup.plan.feeder->close(session->feed, sink_of(session),
+						  &session->setup.plan.about);
 	session->feed = NULL;
-}
-
-static void plan_free(struct plan *plan)
-{
-	vec_free(&plan->events);
-	profile_free(&plan->about);
-	*plan = (struct plan){};
 }
 
 void session_destroy(struct session *session)
@@ -73,70 +60,9 @@ void session_destroy(struct session *session)
 	counters_destroy(session->counters);
 	watcher_close(session->watcher);
 	maps_destroy(session->maps);
-	link_close(session->link);
 	local_destroy(session->local);
-	plan_free(&session->plan);
-	free(session->no_pmu);
-	free(session->no_module);
-	free(session->fallback);
+	setup_free(&session->setup);
 	free(session);
-}
-
-/* Asking for the status also shows whether we may use the module. */
-static int connect_module(struct session *session)
-{
-	const int err = link_open(&session->link) ?: link_status(session->link, &session->remote);
-
-	if (err) {
-		link_close(session->link);
-		session->link = NULL;
-	}
-	return err;
-}
-
-static int refuse_second(const struct link_status *status)
-{
-	if (status->flags & KC2C_F_OWNED && !(status->flags & KC2C_F_KEEP))
-		return fail(EEXIST, "a recording is already running, for process %d: wait for it, or interrupt it",
-			    status->owner);
-	if (status->state == KC2C_STATE_STOPPED)
-		return fail(EEXIST, "a stopped recording has not been saved yet: save it with kc2c stop");
-	return fail(EEXIST, "a recording is already running: end it with kc2c stop");
-}
-
-static int choose_tables(struct session *session)
-{
-	const int err = module_load() ?: connect_module(session);
-	const bool insists = session->options->events.len && session->plan.events.len;
-
-	if (!err)
-		return session->remote.state == KC2C_STATE_IDLE ? 0 : refuse_second(&session->remote);
-	if (session->flags & SESSION_DETACHED || insists)
-		return err;
-	session->no_module = xstrdup(failure());
-	return 0;
-}
-
-static int choose_source(struct session *session)
-{
-	struct plan *plan = &session->plan;
-	int err = pmu_plan(session->options, plan);
-
-	if (err && err != -ENODEV)
-		return err;
-	if (err && !session->options->events.len)
-		session->no_pmu = xstrdup(failure());
-
-	err = choose_tables(session) ?: err;
-	if (err && err != -ENODEV)
-		return err;
-
-	/* Only the module can open kernel counters. */
-	if (!err && (session->link || plan->feeder))
-		return 0;
-	plan_free(plan);
-	profile_init(&plan->about);
-	return fail(ENODEV, "%s", session->no_pmu ?: session->no_module);
 }
 
 /* Without the module, the whole machine is recorded only on request. */
@@ -144,8 +70,8 @@ static bool follows_command(const struct session *session)
 {
 	const struct record_options *options = session->options;
 
-	return session->command && !session->link && !options->all_tasks && !options->has_cpus &&
-	       !options->pids.len && !options->cgroup;
+	return session->command && !session->setup.link && !options->all_tasks &&
+	       !options->has_cpus && !options->pids.len && !options->cgroup;
 }
 
 int session_create(const struct record_options *options, pid_t command, u32 flags,
@@ -157,15 +83,17 @@ int session_create(const struct record_options *options, pid_t command, u32 flag
 	session->options = options;
 	session->command = command;
 	session->flags = flags;
-	err = machine_read("", &session->machine) ?: choose_source(session);
+	err = machine_read("", &session->machine) ?:
+		      setup_choose(&session->setup, options, flags & SESSION_DETACHED);
 	if (err) {
 		session_destroy(session);
 		return err;
 	}
-	about_describe(&session->plan.about, &session->machine, options);
+	about_describe(&session->setup.plan.about, &session->machine, options);
 	if (!(flags & SESSION_DETACHED))
-		session->watcher = follows_command(session) ? watcher_open_child(session->maps, command) :
-							      watcher_open(session->maps, command);
+		session->watcher = follows_command(session) ?
+					   watcher_open_child(session->maps, command) :
+					   watcher_open(session->maps, command);
 	*result = session;
 	return 0;
 }
@@ -173,16 +101,13 @@ int session_create(const struct record_options *options, pid_t command, u32 flag
 int session_attach(struct session **result)
 {
 	struct session *session = session_new();
-	int err = module_is_loaded() ? connect_module(session) : 0;
+	const int err = setup_attach(&session->setup);
 
-	if (!err && session->remote.state == KC2C_STATE_IDLE)
-		err = fail(ENOENT, "nothing is being recorded: begin with kc2c start");
 	if (err) {
 		session_destroy(session);
 		return err;
 	}
-	session->id = session->remote.id;
-	about_unpack(session->remote.context, session->remote.context_len, &session->plan.about);
+	session->id = session->setup.status.id;
 	*result = session;
 	return 0;
 }
@@ -190,28 +115,29 @@ int session_attach(struct session **result)
 static int start_in_module(struct session *session)
 {
 	const bool detached = session->flags & SESSION_DETACHED;
-	struct link_request request = { .options = session->options, .plan = &session->plan };
+	struct link_request request = { .options = session->options, .plan = &session->setup.plan };
 	struct kc2c_offsets offsets = {};
 	int err;
 
 	/* Naming will say what is lost without BTF. */
 	if (!offsets_read(&offsets))
 		request.offsets = &offsets;
-	if (session->plan.feeder)
+	if (session->setup.plan.feeder)
 		request.flags = KC2C_F_SUBMIT | KC2C_F_OWNED | (detached ? KC2C_F_KEEP : 0);
 	else if (!detached)
 		request.flags = KC2C_F_OWNED;
 
-	request.context = about_pack(&session->plan.about);
-	err = link_start(session->link, &request);
+	request.context = about_pack(&session->setup.plan.about);
+	err = link_start(session->setup.link, &request);
 	free(request.context.data);
-	if (err == -EEXIST && !link_status(session->link, &session->remote))
-		return refuse_second(&session->remote);
+	if (err == -EEXIST && !link_status(session->setup.link, &session->setup.status))
+		return refuse_second_recording(&session->setup.status);
 	if (err)
-		return fail(-err, "cannot start: %s (%s); kc2c doctor tells more", failure(), strerror(-err));
+		return fail(-err, "cannot start: %s (%s); kc2c doctor tells more", failure(),
+			    strerror(-err));
 
-	err = link_status(session->link, &session->remote);
-	session->id = session->remote.id;
+	err = link_status(session->setup.link, &session->setup.status);
+	session->id = session->setup.status.id;
 	return err;
 }
 
@@ -231,7 +157,8 @@ static int open_feed(struct session *session)
 		.options = session->options,
 		.command = follows_command(session) ? session->command : 0,
 	};
-	const int err = session->plan.feeder->open(&target, &session->plan.about, &session->feed);
+	const int err = session->setup.plan.feeder->open(&target, &session->setup.plan.about,
+							 &session->feed);
 
 	if (err)
 		session->feed = NULL;
@@ -242,17 +169,17 @@ int session_start(struct session *session)
 {
 	int err = 0;
 
-	if (session->link)
+	if (session->setup.link)
 		err = start_in_module(session);
 	else
 		start_locally(session);
 	if (err)
 		return err;
 
-	if (session->plan.feeder) {
+	if (session->setup.plan.feeder) {
 		err = open_feed(session);
 		/* An empty recording must not stand in the way of the next. */
-		if (err && session->link) {
+		if (err && session->setup.link) {
 			char *why __free = xstrdup(failure());
 
 			if (!session_stop(session))
@@ -260,14 +187,15 @@ int session_start(struct session *session)
 			return fail(-err, "%s", why);
 		}
 	}
-	if (!err && !(session->flags & SESSION_DETACHED) && session->plan.about.meta.flags & PROFILE_MEASURED)
+	if (!err && !(session->flags & SESSION_DETACHED) &&
+	    session->setup.plan.about.meta.flags & PROFILE_MEASURED)
 		session->counters = counters_start(&session->machine, session->options);
 	return err;
 }
 
 static int step_feed(struct session *session)
 {
-	const int next_ms = session->plan.feeder->step(session->feed, sink_of(session));
+	const int next_ms = session->setup.plan.feeder->step(session->feed, sink_of(session));
 
 	if (next_ms < 0)
 		return next_ms;
@@ -279,7 +207,8 @@ int session_poll(struct session *session, struct pollfd *fds, u32 nr_fds, int ti
 {
 	struct pollfd all[SESSION_MAX_FDS + 2] = {
 		{ .fd = watcher_fd(session->watcher), .events = POLLIN },
-		{ .fd = session->feed ? session->plan.feeder->fd(session->feed) : -1, .events = POLLIN },
+		{ .fd = session->feed ? session->setup.plan.feeder->fd(session->feed) : -1,
+		  .events = POLLIN },
 	};
 	int ready = 0;
 
@@ -290,7 +219,8 @@ int session_poll(struct session *session, struct pollfd *fds, u32 nr_fds, int ti
 			err = step_feed(session);
 		if (err)
 			return err;
-		due_ms = DIV_ROUND_UP(max_t(s64, session->feed_due_ns - monotonic_ns(), 0), NSEC_PER_MSEC);
+		due_ms = DIV_ROUND_UP(max_t(s64, session->feed_due_ns - monotonic_ns(), 0),
+				      NSEC_PER_MSEC);
 		timeout_ms = timeout_ms < 0 ? due_ms : min(timeout_ms, due_ms);
 	}
 
@@ -311,9 +241,10 @@ int session_poll(struct session *session, struct pollfd *fds, u32 nr_fds, int ti
 
 static int check_same(const struct session *session)
 {
-	if (session->remote.id == session->id)
+	if (session->setup.status.id == session->id)
 		return 0;
-	return fail(ENOENT, "the recording is gone: someone else stopped it, or unloaded the module");
+	return fail(ENOENT,
+		    "the recording is gone: someone else stopped it, or unloaded the module");
 }
 
 static u64 local_duration(const struct session *session)
@@ -323,10 +254,10 @@ static u64 local_duration(const struct session *session)
 
 int session_status(struct session *session, struct session_status *status)
 {
-	const struct link_status *remote = &session->remote;
+	const struct link_status *remote = &session->setup.status;
 	int err;
 
-	if (!session->link) {
+	if (!session->setup.link) {
 		*status = (struct session_status){
 			.state = session->stop_ns ? KC2C_STATE_STOPPED : KC2C_STATE_RUNNING,
 			.duration_ns = local_duration(session),
@@ -335,7 +266,8 @@ int session_status(struct session *session, struct session_status *status)
 		return 0;
 	}
 
-	err = link_flush(session->link) ?: link_status(session->link, &session->remote);
+	err = link_flush(session->setup.link) ?:
+		      link_status(session->setup.link, &session->setup.status);
 	*status = (struct session_status){
 		.state = remote->state,
 		.duration_ns = remote->duration_ns,
@@ -349,17 +281,17 @@ int session_status(struct session *session, struct session_status *status)
 
 const struct profile *session_about(const struct session *session)
 {
-	return &session->plan.about;
+	return &session->setup.plan.about;
 }
 
 const char *session_fallback(const struct session *session)
 {
-	return session->fallback;
+	return session->setup.fallback;
 }
 
 bool session_is_fed(const struct session *session)
 {
-	return session->plan.feeder;
+	return session->setup.plan.feeder;
 }
 
 /* Only the session that started a recording has anything to add to its context. */
@@ -369,12 +301,12 @@ static int stop_in_module(struct session *session, bool keep)
 	int err;
 
 	if (session->options)
-		context = about_pack(&session->plan.about);
-	err = link_stop(session->link, session->id, keep, &context);
+		context = about_pack(&session->setup.plan.about);
+	err = link_stop(session->setup.link, session->id, keep, &context);
 	free(context.data);
 	if (err != -ENOENT)
 		return err;
-	session->remote.id = 0;
+	session->setup.status.id = 0;
 	return check_same(session);
 }
 
@@ -382,36 +314,38 @@ int session_stop(struct session *session)
 {
 	close_feed(session);
 	counters_stop(session->counters);
-	counters_read(session->counters, &session->plan.about.meta);
+	counters_read(session->counters, &session->setup.plan.about.meta);
 	session->stop_ns = session->stop_ns ?: monotonic_ns();
-	if (!session->link)
+	if (!session->setup.link)
 		return 0;
 
 	/* If that fails the recording is gone, which the stop will tell. */
-	link_flush(session->link);
+	link_flush(session->setup.link);
 	return stop_in_module(session, false);
 }
 
 int session_keep(struct session *session)
 {
-	if (!session->link)
+	if (!session->setup.link)
 		return fail(ENODEV, "without the module a recording ends with its process");
 	return stop_in_module(session, true);
 }
 
 int session_release(struct session *session)
 {
-	return session->link ? link_release(session->link, session->id) : 0;
+	return session->setup.link ? link_release(session->setup.link, session->id) : 0;
 }
 
-static int take_snapshot(struct session *session, struct snapshot *snapshot, struct profile *profile)
+static int take_snapshot(struct session *session, struct snapshot *snapshot,
+			 struct profile *profile)
 {
-	const struct link_status *remote = &session->remote;
+	const struct link_status *remote = &session->setup.status;
 	struct link_context own = {};
 	int err;
 
-	if (session->link) {
-		err = link_flush(session->link) ?: link_snapshot(session->link, &session->remote, snapshot);
+	if (session->setup.link) {
+		err = link_flush(session->setup.link) ?:
+			      link_snapshot(session->setup.link, &session->setup.status, snapshot);
 		if (err || check_same(session))
 			return err ?: -ENOENT;
 	} else {
@@ -419,13 +353,14 @@ static int take_snapshot(struct session *session, struct snapshot *snapshot, str
 	}
 
 	if (session->options) {
-		own = about_pack(&session->plan.about);
+		own = about_pack(&session->setup.plan.about);
 		about_unpack(own.data, own.len, profile);
 		free(own.data);
 	} else {
 		about_unpack(remote->context, remote->context_len, profile);
 	}
-	profile->meta.duration_ns = session->link ? remote->duration_ns : local_duration(session);
+	profile->meta.duration_ns = session->setup.link ? remote->duration_ns :
+							  local_duration(session);
 	profile->meta.time = time(NULL);
 	return 0;
 }
