@@ -157,6 +157,22 @@ TEST_F(kernel, per_cpu_variables_do_not_slide)
 	EXPECT_EQ(0x48, profile->sites.items[self->percpu].object_offset);
 }
 
+/* On arm64 and on recent x86-64 kernels, per-CPU variables have addresses in the image. */
+TEST_F(kernel, a_modules_per_cpu_variable_takes_no_name_from_the_image)
+{
+	struct profile *profile = &self->profile;
+
+	write_text("System.map", "ffffffff81000000 T _text\n"
+				 "ffffffff83000000 D __per_cpu_start\n"
+				 "ffffffff83001000 D __per_cpu_end\n"
+				 "ffffffff83001000 D follows\n"
+				 "ffffffff83008000 B _end\n");
+	code_at(profile, self->percpu)->symbol = 0;
+	object_at(profile, self->percpu)->symbol_addr = 0xffffffff83001040 + SLIDE;
+	ASSERT_EQ(0, rename_from(profile, "System.map"));
+	EXPECT_STREQ("", variable_at(profile, self->percpu));
+}
+
 TEST_F(kernel, naming_twice_changes_nothing)
 {
 	struct profile *profile = &self->profile;
@@ -262,12 +278,14 @@ TEST(kallsyms_has_modules_and_absolute_per_cpu_variables)
 
 	ASSERT_EQ(0, listing_parse_kernel(xstrdup("0000000000001000 A runqueues\n"
 						  "0000000000002000 A __per_cpu_end\n"
+						  "0000000000002040 a hits\t[a]\n"
 						  "ffffffff82002000 B last\n"
 						  "ffffffffc0502000 t other\t[b]\n"
 						  "ffffffffc0500000 b __key.4\t[a]\n"
 						  "ffffffffc0500000 b inode_cache\t[a]\n"),
 					  "kallsyms", &symtab));
 	EXPECT_STREQ("runqueues", symtab_find(&symtab, 0x1fff)->name);
+	EXPECT_STREQ("hits", symtab_find(symtab.module_percpu, 0x2044)->name);
 	EXPECT_STREQ("inode_cache", symtab_find(&symtab, MODULE + 8)->name);
 	EXPECT_STREQ("a", symtab_find(&symtab, MODULE + 8)->module);
 	EXPECT_EQ(NULL, symtab_find(&symtab, MODULE + 0x1008));

@@ -36,16 +36,13 @@ enum frame_kind frame_at(struct image *image, u64 addr)
 	return cfa->number2 <= (is_saved(frame, DWARF_RBP) ? 16 : 8) ? FRAME_NONE : FRAME_UNLINKED;
 }
 
-static bool find_text(Elf *elf, GElf_Shdr *header)
+static bool find_text(const struct image *image, GElf_Shdr *header)
 {
 	Elf_Scn *section = NULL;
-	size_t names;
+	const char *name;
 
-	if (elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, header) &&
-		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", ".text"))
+	while ((name = image_next_section(image, &section, header)))
+		if (!strcmp(name, ".text"))
 			return true;
 	return false;
 }
@@ -55,7 +52,7 @@ bool image_omits_frame_pointers(struct image *image)
 	u32 votes[FRAME_UNLINKED + 1] = {};
 	GElf_Shdr text;
 
-	if (!find_text(image_elf(image), &text))
+	if (!find_text(image, &text))
 		return false;
 	for (u64 i = 0; i < NR_PROBES; i++)
 		votes[frame_at(image, text.sh_addr + i * text.sh_size / NR_PROBES)]++;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/patterns.h"
 #include "symbols/symtab.h"
 
 #define MIN_PAGE 4096ULL
@@ -154,6 +155,16 @@ Elf *image_elf(const struct image *image)
 	return image->elf;
 }
 
+const char *image_next_section(const struct image *image, Elf_Scn **section, GElf_Shdr *header)
+{
+	size_t names;
+
+	*section = elf_nextscn(image->elf, *section);
+	if (!gelf_getshdr(*section, header) || elf_getshdrstrndx(image->elf, &names))
+		return NULL;
+	return elf_strptr(image->elf, names, header->sh_name) ?: "";
+}
+
 const char *image_build_id(const struct image *image)
 {
 	return image->build_id;
@@ -214,10 +225,30 @@ static char symbol_type(const GElf_Sym *symbol, GElf_Word section, Elf *elf)
 	return GELF_ST_BIND(symbol->st_info) == STB_WEAK ? 'W' : 'T';
 }
 
+/* The dynamic linker's tables have no symbols, and often share a line with .data. */
+static void add_linker_sections(struct image *image)
+{
+	static const char *const wanted[] = { ".got*", ".plt*", NULL };
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	const char *name;
+
+	while ((name = image_next_section(image, &section, &header)))
+		if (header.sh_addr && header.sh_size && !kc2c_is_kernel(header.sh_addr) &&
+		    matches_any(name, wanted))
+			*vec_push(&image->symtab.symbols) =
+				(struct symbol){ .start = header.sh_addr,
+						 .size = header.sh_size,
+						 .name = name };
+}
+
 const struct symtab *image_symtab(struct image *image)
 {
-	const int count = image->has_symtab ? 0 : dwfl_module_getsymtab(image->module);
+	int count;
 
+	if (image->has_symtab)
+		return &image->symtab;
+	count = dwfl_module_getsymtab(image->module);
 	for (int i = 1; i < count; i++) {
 		struct symbol symbol = {};
 		GElf_Word section;
@@ -236,8 +267,8 @@ const struct symtab *image_symtab(struct image *image)
 		if (symbol.type)
 			*vec_push(&image->symtab.symbols) = symbol;
 	}
-	if (count > 0)
-		symtab_finish(&image->symtab);
+	add_linker_sections(image);
+	symtab_finish(&image->symtab);
 	image->has_symtab = true;
 	return &image->symtab;
 }

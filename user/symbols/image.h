@@ -53,6 +53,8 @@ bool image_holds(const struct image *image, u64 addr);
 bool image_mapped_at(const struct image *image, u64 offset, u64 len, u64 *addr);
 
 Elf *image_elf(const struct image *image);
+/* Steps from *@section, NULL at first. Returns the next one's name, or NULL at the end. */
+const char *image_next_section(const struct image *image, Elf_Scn **section, GElf_Shdr *header);
 /* The unwind tables, or NULL. */
 Dwarf_CFI *image_cfi(struct image *image);
 

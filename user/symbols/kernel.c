@@ -9,6 +9,8 @@ struct kernel_table {
 	const struct symtab *symtab;
 	u64 slide;
 	enum kernel_scope scope;
+	/* Of vmlinux's per-CPU variables; NULL if the table does not say. */
+	const struct symbol *percpu_start, *percpu_end;
 };
 
 void module_name_of(const char *path, char name[KC2C_MODULE_LEN])
@@ -53,7 +55,7 @@ static bool in_scope(const struct kernel_table *table, const struct symbol *symb
 {
 	if (!symbol)
 		return false;
-	return !symbol->module || table->scope == SCOPE_ALL ||
+	return !symbol->module || table->scope == SCOPE_ALL || table->scope == SCOPE_PERCPU ||
 	       (table->scope == SCOPE_MAPPED_MODULES &&
 		module_is_where_it_was(table, symbol->module));
 }
@@ -84,6 +86,13 @@ static void name_kernel_code(const struct kernel_table *table, struct code *code
 		code->binary = add_kernel_binary(profile, symbol->module);
 }
 
+static const struct symtab *percpu_symtab(const struct kernel_table *table, u64 addr)
+{
+	if (!table->percpu_start || !table->percpu_end || addr < table->percpu_start->start)
+		return NULL;
+	return addr < table->percpu_end->start ? table->symtab : table->symtab->module_percpu;
+}
+
 static void name_kernel_data(const struct kernel_table *table, struct globals *globals,
 			     struct site *site)
 {
@@ -107,7 +116,11 @@ static void name_kernel_data(const struct kernel_table *table, struct globals *g
 	hit.slide = slide_at(hit.addr, table->slide);
 	hit.addr -= hit.slide;
 
-	symbol = find_variable(table->symtab, hit.addr);
+	if (object->class == OBJECT_PERCPU_STATIC)
+		hit.symtab = percpu_symtab(table, hit.addr);
+	else if (table->scope == SCOPE_PERCPU)
+		return;
+	symbol = find_variable(hit.symtab, hit.addr);
 	if (!in_scope(table, symbol))
 		return;
 	hit.pattern.binary = add_kernel_binary(profile, symbol->module);
@@ -118,14 +131,17 @@ static void name_kernel_data(const struct kernel_table *table, struct globals *g
 void kernel_apply(struct resolver *resolver, const struct symtab *symtab, u64 slide,
 		  enum kernel_scope scope)
 {
-	const struct kernel_table table = { resolver, symtab, slide, scope };
+	struct kernel_table table = { resolver, symtab, slide, scope };
 	struct profile *profile = resolver->profile;
 	struct globals globals;
 
 	if (!symtab)
 		return;
+	table.percpu_start = symtab_find_name(symtab, "__per_cpu_start");
+	table.percpu_end = symtab_find_name(symtab, "__per_cpu_end");
+
 	vec_for_each(code, &profile->codes)
-		if (code_is_kernel(code))
+		if (code_is_kernel(code) && scope != SCOPE_PERCPU)
 			name_kernel_code(&table, code);
 
 	globals_begin(&globals, profile);

@@ -10,6 +10,7 @@ enum kernel_scope {
 	SCOPE_VMLINUX,
 	SCOPE_MAPPED_MODULES, /* and those of modules that perf saw at the same address */
 	SCOPE_ALL,
+	SCOPE_PERCPU, /* per-CPU variables alone, with those of modules */
 };
 
 /* An address that @symtab does not hold keeps the name that it has. */

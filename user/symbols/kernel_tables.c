@@ -89,14 +89,24 @@ static void name_from_snapshot(struct resolver *resolver)
 	symtab_free(&symtab);
 }
 
+static bool has_unnamed_percpu(const struct profile *profile)
+{
+	vec_for_each(object, &profile->objects)
+		if (object->class == OBJECT_PERCPU_STATIC && !object->binary)
+			return true;
+	return false;
+}
+
 static void name_from_running_kernel(struct kernel_naming *naming)
 {
 	const struct snapshot *snapshot = naming->resolver->input->snapshot;
 
 	if (snapshot && snapshot->symbols.len) {
-		/* The module cannot look up per-CPU variables that are numbered from zero. */
-		kernel_apply(naming->resolver, running_kallsyms_head(), 0, SCOPE_VMLINUX);
 		name_from_snapshot(naming->resolver);
+		/* The module cannot look these up. Those numbered from zero are at the head. */
+		kernel_apply(naming->resolver, running_kallsyms_head(), 0, SCOPE_PERCPU);
+		if (has_unnamed_percpu(naming->profile))
+			kernel_apply(naming->resolver, running_kallsyms(), 0, SCOPE_PERCPU);
 	} else {
 		kernel_apply(naming->resolver, running_kallsyms(), 0, SCOPE_ALL);
 	}

@@ -128,6 +128,22 @@ static void drop_constants(struct symtab *symtab)
 	symtab->symbols.len = kept;
 }
 
+/* The kernel gives them the type 'a'. */
+static void split_module_percpu(struct symtab *symtab)
+{
+	u32 kept = 0;
+
+	symtab->module_percpu = xcalloc(1, sizeof(*symtab));
+	vec_for_each(symbol, &symtab->symbols) {
+		if (symbol->module && strchr("Aa", symbol->type))
+			*vec_push(&symtab->module_percpu->symbols) = *symbol;
+		else
+			symtab->symbols.items[kept++] = *symbol;
+	}
+	symtab->symbols.len = kept;
+	symtab_finish(symtab->module_percpu);
+}
+
 static int parse_kernel(char *text, const char *path, struct symtab *symtab)
 {
 	bool hidden = true;
@@ -157,6 +173,7 @@ static int parse_kernel(char *text, const char *path, struct symtab *symtab)
 	if (hidden)
 		return fail(ENODATA, "%s has only zeroes for addresses (see kernel.kptr_restrict)",
 			    path);
+	split_module_percpu(symtab);
 	drop_constants(symtab);
 	if (!symtab->symbols.len)
 		return fail(EINVAL, "%s has no addresses of a 64-bit kernel", path);

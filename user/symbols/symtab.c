@@ -96,6 +96,9 @@ void symtab_finish(struct symtab *symtab)
 
 void symtab_free(struct symtab *symtab)
 {
+	if (symtab->module_percpu)
+		vec_free(&symtab->module_percpu->symbols);
+	free(symtab->module_percpu);
 	vec_free(&symtab->symbols);
 	free(symtab->text);
 	*symtab = (struct symtab){};

@@ -12,6 +12,8 @@ struct symbol {
 	const char *name;
 	const char *module; /* NULL outside a kernel module */
 	char type; /* as nm prints it, or 0 if unknown */
+	/* Modules' per-CPU variables, whose addresses may fall within vmlinux. Or NULL. */
+	struct symtab *module_percpu;
 };
 
 /* What it means when several symbols hold an address. */
@@ -26,6 +28,8 @@ struct symtab {
 	VEC(struct symbol) symbols;
 	enum symtab_overlap overlap;
 	char *text; /* if the names lie in memory of the table's own */
+	/* Modules' per-CPU variables, whose addresses may fall within vmlinux. Or NULL. */
+	struct symtab *module_percpu;
 };
 
 /* Call it between the last change to @symtab->symbols and the first look-up. */
