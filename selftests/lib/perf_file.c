@@ -369,3 +369,11 @@ struct bytes perf_file_finish(const struct perf_file *file, u32 form)
 	vec_free(&packed.v);
 	return out;
 }
+
+void perf_file_free(struct perf_file *file)
+{
+	vec_free(&file->events);
+	vec_free(&file->records.v);
+	for (u32 i = 0; i < ARRAY_SIZE(file->features); i++)
+		vec_free(&file->features[i].v);
+}

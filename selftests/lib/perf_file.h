@@ -64,5 +64,6 @@ enum perf_file_form {
 
 /* Compresses the kernel's records in pieces that end in the middle of records. */
 struct bytes perf_file_finish(const struct perf_file *file, u32 form);
+void perf_file_free(struct perf_file *file);
 
 #endif

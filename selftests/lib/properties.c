@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <json-c/json.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "diff/print.h"
 #include "lib/inputs.h"
+#include "output/html.h"
 #include "output/json.h"
 #include "perfdata/perfdata.h"
 #include "profile/file.h"
@@ -17,25 +21,30 @@
 		}                                                                           \
 	} while (0)
 
-typedef void report_fn(FILE *out, const struct analysis *analysis,
-		       const struct report_options *options);
-
-/* No output can steer a terminal. The caller frees it. */
-static char *printed(report_fn *report, const struct analysis *analysis,
-		     const struct report_options *options)
+/* No output can steer a terminal. Frees @text. */
+static void check_output(char *text, size_t size, bool is_json)
 {
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
+	json_object *root = is_json ? json_tokener_parse(text) : NULL;
 
-	report(out, analysis, options);
-	fclose(out);
+	require(root || !is_json);
+	json_object_put(root);
 	for (size_t i = 0; i < size; i++)
 		if (text[i] == '\n' || text[i] == '\t')
 			text[i] = ' ';
 	require(strlen(text) == size && text_is_printable(text));
-	return text;
+	free(text);
 }
+
+#define check_printer(is_json, print, ...)                           \
+	do {                                                         \
+		size_t printed_size;                                 \
+		char *printed;                                       \
+		FILE *out = open_memstream(&printed, &printed_size); \
+                                                                     \
+		print(out, __VA_ARGS__);                             \
+		fclose(out);                                         \
+		check_output(printed, printed_size, is_json);        \
+	} while (0)
 
 /* The bits of @choice pick the options. */
 static void check_reports(const struct profile *profile, u32 choice)
@@ -43,27 +52,64 @@ static void check_reports(const struct profile *profile, u32 choice)
 	const struct analysis_options grouping = {
 		.double_line = choice & 1,
 		.coalesce = choice >> 1 & 15,
+		.display = choice & 1 << 14 ? (choice >> 24) % NR_DISPLAYS : DISPLAY_ALL,
 	};
 	const struct report_options options = {
 		.show_all = choice & 1 << 5,
 		.verbose = choice & 1 << 6,
 		.stacks = choice & 1 << 7,
 		.node_info = choice >> 8 & 3,
-		.view = (choice >> 10) % NR_VIEWS,
+		.view = (choice >> 16) % NR_VIEWS,
+		.stats = (choice >> 11 & 7) == 7,
 	};
 	struct analysis analysis;
-	json_object *root;
-	char *json;
 
 	require(profile_valid(profile));
 	analysis_init(&analysis, profile, &grouping);
-	free(printed(text_report, &analysis, &options));
-	json = printed(json_report, &analysis, &options);
-	root = json_tokener_parse(json);
-	require(root);
-	json_object_put(root);
-	free(json);
+	check_printer(false, text_report, &analysis, &options);
+	check_printer(true, json_report, &analysis, &options);
+	if (choice & 1 << 10)
+		check_printer(false, html_report, &analysis, &options);
 	analysis_free(&analysis);
+}
+
+/* Returns the path of a file in memory that has these bytes, until *@fd is closed. */
+static char *in_memory(const void *data, size_t size, int *fd)
+{
+	*fd = memfd_create("input", MFD_CLOEXEC);
+	require(write(*fd, data, size) == size);
+	return xasprintf("/proc/self/fd/%d", *fd);
+}
+
+/* Against the profile that the input descends from, so that the two have names in common. */
+static void check_diff(const struct profile *profile, u32 choice)
+{
+	static struct seeds seeds;
+	static char *before;
+	struct comparison comparison;
+	char *after __free = NULL;
+	char *saved __free = NULL;
+	int fd __close = -1;
+	size_t size;
+	FILE *out = open_memstream(&saved, &size);
+
+	if (!before) {
+		int kept_open;
+
+		seeds = profile_seeds();
+		before = in_memory(seeds.list.items[1].v.items, seeds.list.items[1].v.len,
+				   &kept_open);
+	}
+	profile_write(profile, out);
+	fclose(out);
+	after = in_memory(saved, size, &fd);
+	if (!comparison_init(&comparison, (const char *[]){ before, after },
+			     choice & 1 ? "([0-9]+) ops" : NULL, 10)) {
+		check_printer(false, diff_text, &comparison);
+		check_printer(false, diff_commit_message, &comparison);
+		check_printer(true, diff_json, &comparison);
+	}
+	comparison_free(&comparison);
 }
 
 static u32 choice_of(const u8 *data, size_t size)
@@ -119,6 +165,7 @@ bool check_profile(const u8 *data, size_t size)
 	if (file ? profile_read(file, "input", &profile) : !profile_decode(data, size, &profile))
 		return false;
 	check_reports(&profile, choice_of(data, size));
+	check_diff(&profile, choice_of(data, size));
 
 	/* What was read can be saved, and then stays as it is. */
 	saved = profile_encode(&profile, &saved_size);

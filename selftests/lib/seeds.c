@@ -80,9 +80,9 @@ static struct perf_file traced(void)
 
 struct seeds perfdata_seeds(void)
 {
-	const struct perf_file usual = sampled(C2C_SAMPLE_TYPE, 8);
-	const struct perf_file full = sampled(PERF_SAMPLE_WEIGHT_STRUCT - 1, 4);
-	const struct perf_file spe = traced();
+	struct perf_file usual = sampled(C2C_SAMPLE_TYPE, 8);
+	struct perf_file full = sampled(PERF_SAMPLE_WEIGHT_STRUCT - 1, 4);
+	struct perf_file spe = traced();
 	struct seeds seeds = {};
 
 	for (u32 form = 0; form <= FORM_PIPE; form++) {
@@ -92,6 +92,9 @@ struct seeds perfdata_seeds(void)
 		*vec_push(&seeds.list) =
 			perf_file_finish(&usual, form | FORM_ZSTD | (form ? FORM_ZSTD_ALIGNED : 0));
 	}
+	perf_file_free(&usual);
+	perf_file_free(&full);
+	perf_file_free(&spe);
 	return seeds;
 }
 
@@ -150,8 +153,8 @@ static void add_names(struct profile *profile)
 
 struct seeds profile_seeds(void)
 {
-	const struct perf_file recording = sampled(C2C_SAMPLE_TYPE | PERF_SAMPLE_CALLCHAIN, 800);
-	const struct bytes perf_data = perf_file_finish(&recording, FORM_PIPE);
+	struct perf_file recording = sampled(C2C_SAMPLE_TYPE | PERF_SAMPLE_CALLCHAIN, 800);
+	struct bytes perf_data = perf_file_finish(&recording, FORM_PIPE);
 	FILE *file __fclose = fmemopen(perf_data.v.items + PERFDATA_MAGIC_LEN,
 				       perf_data.v.len - PERFDATA_MAGIC_LEN, "r");
 	struct seeds seeds = {};
@@ -173,5 +176,8 @@ struct seeds profile_seeds(void)
 	fclose(out);
 	add_bytes(vec_push(&seeds.list), data, size);
 	free(data);
+	profile_free(&profile);
+	vec_free(&perf_data.v);
+	perf_file_free(&recording);
 	return seeds;
 }
