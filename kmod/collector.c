@@ -68,6 +68,8 @@ static int create_summary(struct kc2c_collector *collector)
 	if (!arena.base)
 		return -ENOMEM;
 
+	collector->home_cpu = raw_smp_processor_id();
+
 	/* The summary comes first, so it is also the address to free. */
 	collector->summary = kc2c_summary_layout(&arena, &budget->summary);
 	collector->summary->identify = identify;
@@ -121,7 +123,7 @@ void kc2c_collector_destroy(struct kc2c_collector *collector)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		kvfree(collector->cpus[cpu]);
+		vfree(collector->cpus[cpu]);
 	vfree(collector->summary);
 	if (collector->owners)
 		kc2c_owners_destroy(collector->owners);
@@ -135,7 +137,7 @@ static struct kc2c_cpu_tables *create_cpu_tables(const struct kc2c_budget *budge
 	struct kc2c_arena arena = {};
 
 	kc2c_arena_take(&arena, 1, sizeof(*tables));
-	tables = kvzalloc_node(arena.used + 2 * budget->table_bytes, KC2C_GFP, node);
+	tables = vzalloc_node(arena.used + 2 * budget->table_bytes, node);
 	if (!tables)
 		return NULL;
 	arena.base = tables;

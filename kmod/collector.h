@@ -40,6 +40,7 @@ struct kc2c_collector {
 	struct kc2c_summary *summary;
 	struct kc2c_table *submitted;
 	unsigned int epoch_ms;
+	unsigned int home_cpu; /* whose node and cache the summary is in; constant */
 	struct kc2c_cpu_tables *cpus[]; /* NULL until the CPU is first sampled */
 };
 

@@ -5,6 +5,8 @@
  * 2.5 us on average, perf would lower the whole machine's sample rate for good.
  */
 #include <linux/cgroup.h>
+#include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/ptrace.h>
 #include <linux/rcupdate.h>
 
@@ -38,6 +40,16 @@ static void read_sample(struct kc2c_sample *sample, const struct kc2c_counter *c
 	sample->nr_frames = 0;
 }
 
+/*
+ * Reading another CPU's table is contention too, and recording it would fill
+ * the tables with more to read. It counts in the totals, as it would for perf.
+ */
+static bool is_own(const struct kc2c_sample *sample, u32 kind)
+{
+	return kind & KC2C_KIND_CONTENDED && is_vmalloc_addr((void *)sample->addr) &&
+	       within_module_core(sample->ip, THIS_MODULE);
+}
+
 static void take_sample(struct kc2c_table *table, const struct kc2c_counter *counter,
 			const struct perf_sample_data *data, struct pt_regs *regs)
 {
@@ -62,6 +74,11 @@ static void take_sample(struct kc2c_table *table, const struct kc2c_counter *cou
 	kind = kc2c_table_admit(table, &request->filter, &sample);
 	if (!kind)
 		return;
+	if (is_own(&sample, kind)) {
+		kc2c_count_totals(&table->stats, kind, 1);
+		kc2c_table_discard(table, KC2C_FILTER_OWN, 1);
+		return;
+	}
 
 	if (kc2c_is_kernel(sample.addr)) {
 		sample.phys = sample.phys ?: kc2c_kernel_phys(sample.addr);

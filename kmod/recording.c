@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kthread.h>
 #include <linux/ktime.h>
 #include <linux/netlink.h>
 #include <linux/pid.h>
@@ -11,7 +12,6 @@ static DEFINE_MUTEX(recording_lock);
 static struct kc2c_recording *the_recording;
 /* Read without the lock, so that closing any other socket need not wait for it. */
 static u32 last_owner_portid;
-static struct workqueue_struct *epoch_workqueue;
 
 struct kc2c_recording *kc2c_recording_lock(void)
 {
@@ -24,18 +24,40 @@ void kc2c_recording_unlock(void)
 	mutex_unlock(&recording_lock);
 }
 
-static void schedule_epoch(struct kc2c_recording *recording, unsigned int ms)
+static int run_epochs(void *data)
 {
-	queue_delayed_work(epoch_workqueue, &recording->epoch_work, msecs_to_jiffies(ms));
+	struct kc2c_recording *recording = data;
+	unsigned int ms = KC2C_FIRST_EPOCH_MS;
+
+	for (;;) {
+		set_current_state(TASK_IDLE);
+		if (kthread_should_stop())
+			break;
+		if (schedule_timeout(msecs_to_jiffies(ms)))
+			continue;
+		kc2c_sampler_check(recording->sampler);
+		ms = kc2c_collector_collect(recording->collector);
+	}
+	__set_current_state(TASK_RUNNING);
+	return 0;
 }
 
-static void end_epoch(struct work_struct *work)
+/*
+ * The thread stays on the CPU that made the summary: if it moved, the summary
+ * would follow it from cache to cache. It is not bound, so hotplug and taskset
+ * can still move it.
+ */
+static int start_epochs(struct kc2c_recording *recording)
 {
-	struct kc2c_recording *recording = container_of(work, struct kc2c_recording,
-							epoch_work.work);
+	struct task_struct *thread = kthread_create(run_epochs, recording, "kc2c_collector");
 
-	kc2c_sampler_check(recording->sampler);
-	schedule_epoch(recording, kc2c_collector_collect(recording->collector));
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	set_cpus_allowed_ptr(thread, cpumask_of(recording->collector->home_cpu));
+	set_user_nice(thread, MIN_NICE);
+	recording->thread = thread;
+	wake_up_process(thread);
+	return 0;
 }
 
 struct kc2c_recording *kc2c_recording_start(struct kc2c_request *request, struct kc2c_client client,
@@ -60,17 +82,21 @@ struct kc2c_recording *kc2c_recording_start(struct kc2c_request *request, struct
 	if (err)
 		goto err_collector;
 
+	err = start_epochs(recording);
+	if (err)
+		goto err_sampler;
+
 	if (request->flags & KC2C_F_OWNED) {
 		recording->owner = client;
 		WRITE_ONCE(last_owner_portid, client.portid);
 		recording->owner_pid = get_pid(task_tgid(current));
 	}
 	recording->start_ns = ktime_get_ns();
-	INIT_DELAYED_WORK(&recording->epoch_work, end_epoch);
-	schedule_epoch(recording, KC2C_FIRST_EPOCH_MS);
 	the_recording = recording;
 	return recording;
 
+err_sampler:
+	kc2c_sampler_stop(recording->sampler);
 err_collector:
 	kc2c_collector_destroy(recording->collector);
 err_recording:
@@ -86,7 +112,7 @@ void kc2c_recording_stop(struct kc2c_recording *recording)
 	if (!recording->sampler)
 		return;
 
-	cancel_delayed_work_sync(&recording->epoch_work);
+	kthread_stop(recording->thread);
 	recording->stop_ns = ktime_get_ns();
 	kc2c_sampler_stop(recording->sampler);
 	recording->sampler = NULL;
@@ -209,24 +235,13 @@ static struct notifier_block module_notifier = { .notifier_call = module_changed
 
 int __init kc2c_recording_init(void)
 {
-	int err;
+	int err = register_module_notifier(&module_notifier);
 
-	/* Unbound, so that the scheduler can give the work to a CPU that is idle. */
-	epoch_workqueue = alloc_workqueue("kc2c", WQ_UNBOUND | WQ_HIGHPRI, 1);
-	if (!epoch_workqueue)
-		return -ENOMEM;
-	err = register_module_notifier(&module_notifier);
 	if (err)
-		goto err_workqueue;
+		return err;
 	err = netlink_register_notifier(&socket_notifier);
 	if (err)
-		goto err_module;
-	return 0;
-
-err_module:
-	unregister_module_notifier(&module_notifier);
-err_workqueue:
-	destroy_workqueue(epoch_workqueue);
+		unregister_module_notifier(&module_notifier);
 	return err;
 }
 
@@ -241,5 +256,4 @@ void kc2c_recording_exit(void)
 	if (recording)
 		kc2c_recording_release(recording);
 	kc2c_recording_unlock();
-	destroy_workqueue(epoch_workqueue);
 }

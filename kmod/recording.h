@@ -5,12 +5,10 @@
  * again.
  *
  * Locks nest in this order: the recording lock, the CPU hotplug lock, the
- * sampler's, the collector's. The work that ends epochs takes only the last two.
+ * sampler's, the collector's. The thread that ends epochs takes only the last two.
  */
 #ifndef KC2C_RECORDING_H
 #define KC2C_RECORDING_H
-
-#include <linux/workqueue.h>
 
 #include "collector.h"
 #include "symbols.h"
@@ -39,7 +37,7 @@ struct kc2c_recording {
 	struct kc2c_request *request;
 	struct kc2c_collector *collector;
 	struct kc2c_sampler *sampler; /* NULL once stopped */
-	struct delayed_work epoch_work;
+	struct task_struct *thread; /* ends the epochs, while there is a sampler */
 	struct kc2c_client owner;
 	struct pid *owner_pid; /* NULL if it has no owner */
 	struct kc2c_symbols departed; /* of modules that have left since */

@@ -171,6 +171,7 @@ enum kc2c_discard {
 	KC2C_FILTER_MODE,
 	KC2C_FILTER_TASK,
 	KC2C_FILTER_LATENCY,
+	KC2C_FILTER_OWN, /* the module's own contention, for its tables */
 	KC2C_DROP_NO_ADDRESS,
 	KC2C_DROP_NESTED,
 	KC2C_DROP_TABLE_FULL,
@@ -186,7 +187,7 @@ struct kc2c_stats {
 	__u64 seen;
 	__u64 kept;
 	__u64 discarded[KC2C_NR_DISCARDS];
-	/* Exact: these include samples with no address or no room. */
+	/* Exact: these include the module's own samples, and those with no address or room. */
 	__u64 counts[KC2C_NR_CLASSES];
 	__u64 contended;
 	__u64 throttled; /* times that perf paused an event until the next tick */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// guests: --kernel 6.1; --kernel 6.12
+// guests: --kernel 6.1; --kernel 6.12; --kernel latest
 /* The netlink ABI, through a client that shares no code with the controller. */
 #include <fcntl.h>
 #include <linux/capability.h>

@@ -37,6 +37,7 @@ const struct class_name discard_names[KC2C_NR_DISCARDS] = {
 	[KC2C_FILTER_MODE] = { "mode", "in the other CPU mode" },
 	[KC2C_FILTER_TASK] = { "task", "of another task" },
 	[KC2C_FILTER_LATENCY] = { "latency", "below the least latency" },
+	[KC2C_FILTER_OWN] = { "own", "kc2c reading its own tables" },
 	[KC2C_DROP_NO_ADDRESS] = { "no_address", "with no address" },
 	[KC2C_DROP_NESTED] = { "nested", "inside another sample" },
 	[KC2C_DROP_TABLE_FULL] = { "table_full", "for lack of room" },

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kc2c status: what the module is doing. */
-#include <json-c/json.h>
-
 #include "cmd/cmd.h"
+#include "output/writer.h"
 #include "record/session.h"
 
 enum {
@@ -54,34 +53,26 @@ static void print_text(const struct session_status *status, const struct profile
 	printf("tables:  %llu MiB\n", status->memory >> 20);
 }
 
-static void add_count(json_object *object, const char *key, u64 count)
-{
-	json_object_object_add(object, key, json_object_new_uint64(count));
-}
-
 static void print_json(const struct session_status *status, const struct profile *about)
 {
-	json_object *root = json_object_new_object();
+	struct writer writer = { .out = stdout };
 
-	json_object_object_add(root, "state", json_object_new_string(state_names[status->state]));
+	put_open(&writer, NULL, '{');
+	put_string(&writer, "state", state_names[status->state]);
 	if (about) {
-		json_object *samples = json_object_new_object();
-
-		json_object_object_add(root, "source",
-				       json_object_new_string(
-					       profile_str(about, about->meta.source)));
-		add_count(root, "duration_ns", status->duration_ns);
-		add_count(root, "memory", status->memory);
-		add_count(root, "owner", status->owner);
-		add_count(samples, "seen", status->stats.seen);
-		add_count(samples, "kept", status->stats.kept);
-		add_count(samples, "filtered", stats_filtered(&status->stats));
-		add_count(samples, "dropped", stats_dropped(&status->stats));
-		add_count(samples, "contended", status->stats.contended);
-		json_object_object_add(root, "samples", samples);
+		put_string(&writer, "source", profile_str(about, about->meta.source));
+		put_u64(&writer, "duration_ns", status->duration_ns);
+		put_u64(&writer, "memory", status->memory);
+		put_known(&writer, "owner", status->owner, status->owner);
+		put_open(&writer, "samples", '{');
+		put_u64(&writer, "seen", status->stats.seen);
+		put_u64(&writer, "kept", status->stats.kept);
+		put_u64(&writer, "filtered", stats_filtered(&status->stats));
+		put_u64(&writer, "dropped", stats_dropped(&status->stats));
+		put_u64(&writer, "contended", status->stats.contended);
+		put_close(&writer, '}');
 	}
-	puts(json_object_to_json_string(root));
-	json_object_put(root);
+	put_close(&writer, '}');
 }
 
 int cmd_status(int argc, char **argv)
