@@ -8,7 +8,7 @@ KDIR	?= /lib/modules/$(shell uname -r)/build
 MODULE	:= kc2c.ko
 
 PKG_CONFIG ?= pkg-config
-PACKAGES := libnl-genl-3.0 libkmod libbpf libdw libelf json-c ncursesw libzstd
+PACKAGES := libnl-genl-3.0 libkmod libbpf libdw libelf ncursesw libzstd
 
 # CPPFLAGS, CFLAGS and LDFLAGS stay the builder's own.
 CFLAGS	?= -O2 -g

@@ -34,7 +34,7 @@ $(foreach t,$(TEST_PROGRAMS),$(if $(filter abi%,$(notdir $t)),,$t)): $(LIB)
 $(TEST_PROGRAMS): %: %.o $(TEST_LIB)
 	$(call say,LD)
 	$(Q)$(CC) $(KC2C_LDFLAGS) -o $@ $(filter %.o,$^) $(TEST_LIB) $(filter $(LIB),$^) \
-		$(KC2C_LIBS) -lmnl
+		$(KC2C_LIBS) -ljson-c -lmnl
 
 $(WORKLOADS): %: %.o
 	$(call say,LD)
