@@ -15,7 +15,7 @@
 #define NSEC_PER_SEC 1000000000ULL
 #define FIRST_FREQ_PERIOD 64
 #define MAX_FREQ_DIVISOR 64
-#define FREQ_STEP 0.001
+#define FREQ_STEP 0.0015
 
 /* Fewer than this in a tick say little about where its time went. */
 #define MIN_BEATS 32
@@ -190,15 +190,21 @@ static void follow_freq(const struct vcpu *cpu, struct sim_counter *counter, uin
 
 /*
  * A real kernel lowers its sample rate when NMIs take too much of a CPU, and
- * an emulated CPU is slow. So freq mode slows down until NMIs take a third of
- * what hidden ticks leave: one step up for each of their beats, half a step down for others.
+ * an emulated CPU is slow. So freq mode slows down until the steps up, taken in
+ * NMIs, balance the steps down.
  */
 static void limit_freq(struct vcpu *cpu)
 {
+	double share = device->nmi_percent / 100.0;
+
 	if (cpu->delivery == DELIVERY_RUNNING)
-		cpu->freq_divisor = fmin(cpu->freq_divisor * (1 + FREQ_STEP), MAX_FREQ_DIVISOR);
+		cpu->freq_divisor *= 1 + FREQ_STEP * (1 - share);
 	else if (!cpu->regs->hidden)
-		cpu->freq_divisor = fmax(cpu->freq_divisor * (1 - FREQ_STEP / 2), 1);
+		cpu->freq_divisor *= 1 - FREQ_STEP * share;
+	if (cpu->freq_divisor < 1)
+		cpu->freq_divisor = 1;
+	if (cpu->freq_divisor > MAX_FREQ_DIVISOR)
+		cpu->freq_divisor = MAX_FREQ_DIVISOR;
 }
 
 /*

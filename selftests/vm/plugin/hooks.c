@@ -42,6 +42,14 @@ static bool is_active(void)
 	return device->counting || (device->sampling && !device->gated) || device->probing;
 }
 
+/* The driver's accesses are most of an NMI, and belong to neither workload nor profiler. */
+static bool is_visible(const struct vcpu *cpu)
+{
+	if (cpu->delivery == DELIVERY_RUNNING)
+		return device->watching && cpu->regs->nmi_account >= SIM_ACCOUNT_HANDLER;
+	return !cpu->regs->hidden;
+}
+
 static struct sim_cost *current_cost(struct vcpu *cpu)
 {
 	struct sim_cpu *regs = cpu->regs;
@@ -95,11 +103,7 @@ static void on_access(unsigned int vcpu, uint32_t info, uint64_t virt, void *dat
 	struct qemu_hwaddr *hwaddr;
 	bool store;
 
-	if (!is_active())
-		return;
-	/* The driver's accesses are most of an NMI, and belong to neither workload nor profiler. */
-	if (cpu->delivery == DELIVERY_RUNNING ? cpu->regs->nmi_account != SIM_ACCOUNT_HANDLER :
-						cpu->regs->hidden)
+	if (!is_active() || !is_visible(cpu))
 		return;
 
 	/* QEMU reports an atomic as one store or as a load and a store: act on the store. */

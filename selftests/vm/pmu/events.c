@@ -25,6 +25,10 @@ static unsigned int max_rate = 100000;
 module_param(max_rate, uint, 0644);
 MODULE_PARM_DESC(max_rate, "Samples a second at which an event is throttled");
 
+static unsigned int nmi_percent = 33;
+module_param(nmi_percent, uint, 0644);
+MODULE_PARM_DESC(nmi_percent, "Share of a CPU beyond which freq mode slows down");
+
 static unsigned int stolen_counters;
 module_param(stolen_counters, uint, 0644);
 MODULE_PARM_DESC(stolen_counters, "Counters on each CPU that somebody else holds");
@@ -65,7 +69,8 @@ static void deliver(struct perf_event *event, const struct sim_record *record,
 
 	event->hw.last_period = record->period;
 	event->hw.interrupts = record->throttled ? THROTTLED : 0;
-	WRITE_ONCE(cpu->nmi_account, SIM_ACCOUNT_HANDLER);
+	WRITE_ONCE(cpu->nmi_account,
+		   sim_is_kernel_counter(event) ? SIM_ACCOUNT_HANDLER : SIM_ACCOUNT_RING);
 	READ_ONCE(event->overflow_handler)(event, &data, &regs);
 	WRITE_ONCE(cpu->nmi_account, SIM_ACCOUNT_DRIVER);
 	event->hw.interrupts = 0;
@@ -129,6 +134,7 @@ static int event_init(struct perf_event *event)
 		return -ENOMEM;
 	}
 	event->destroy = event_destroy;
+	sim_device->nmi_percent = min(nmi_percent, 100U);
 	sim_device->max_tick_samples = DIV_ROUND_UP(max_rate, HZ);
 	return 0;
 }

@@ -16,9 +16,6 @@
 	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CODE_PAGE_SIZE |                \
 	 PERF_SAMPLE_WEIGHT_TYPE)
 
-/* TASK_TOMBSTONE, the owner of a kernel counter. */
-#define KERNEL_OWNER ((struct task_struct *)-1L)
-
 /* How much an event's data_src says. */
 enum detail {
 	DETAIL_NONE,
@@ -160,7 +157,7 @@ static bool describe(struct perf_event *event, const struct sim_record *record,
 	if (!event->attr.precise_ip)
 		return true;
 	/* The earlier records go to perf_event_output(), and a kernel counter has no ring. */
-	if (event->hw.flags & SIM_LARGE_PEBS && event->owner == KERNEL_OWNER &&
+	if (event->hw.flags & SIM_LARGE_PEBS && sim_is_kernel_counter(event) &&
 	    ++event->hw.last_tag % LARGE_PEBS_RECORDS)
 		return false;
 

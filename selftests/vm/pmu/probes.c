@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tracepoints that tell the plugin what a CPU is doing: ticking, or working for a profiler. */
+#include <linux/binfmts.h>
 #include <linux/hrtimer.h>
 #include <linux/kallsyms.h>
 #include <linux/tracepoint.h>
@@ -86,22 +87,31 @@ static struct probe tick_probes[] = { { "hrtimer_expire_exit", on_timer_exit },
 				      { "hrtimer_expire_entry", on_timer_entry },
 				      {} };
 
-/*
- * A task is watched if its name starts with this, and a work item if the name
- * of its function's module does.
- */
-static char prefix[TASK_COMM_LEN];
+/* A task is watched by the start of its name, and a work item by that of its module. */
+static char prefixes[2][TASK_COMM_LEN];
 
-/* The task that is running a watched work item, by the CPU on which it began. */
-static struct task_struct *workers[SIM_MAX_CPUS];
+/* The tasks that are running a watched work item, by the CPU on which it began. */
+static struct {
+	struct task_struct *task;
+	enum sim_account account;
+} workers[SIM_MAX_CPUS];
+
+static enum sim_account account_of(const char *name)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (prefixes[i][0] && str_has_prefix(name, prefixes[i]))
+			return SIM_ACCOUNT_FIRST + i;
+	return SIM_ACCOUNT_OTHER;
+}
 
 static void charge(struct task_struct *task)
 {
-	bool watched = !strncmp(task->comm, prefix, strlen(prefix));
+	enum sim_account account = account_of(task->comm);
 
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		watched |= READ_ONCE(workers[cpu]) == task;
-	WRITE_ONCE(sim_this_cpu()->account, watched ? SIM_ACCOUNT_WATCHED : SIM_ACCOUNT_OTHER);
+		if (READ_ONCE(workers[cpu].task) == task)
+			account = workers[cpu].account;
+	WRITE_ONCE(sim_this_cpu()->account, account);
 }
 
 static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
@@ -110,24 +120,35 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 	charge(next);
 }
 
-static bool is_watched_work(struct work_struct *work)
+/* The name that exec gives takes effect at once, and not at the next switch. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
+{
+	preempt_disable();
+	charge(task);
+	preempt_enable();
+}
+
+static enum sim_account account_of_work(struct work_struct *work)
 {
 	char name[KSYM_SYMBOL_LEN];
 	const char *module;
 
 	if ((unsigned long)work->func < MODULES_VADDR)
-		return false;
+		return SIM_ACCOUNT_OTHER;
 	sprint_symbol_no_offset(name, (unsigned long)work->func);
 	module = strchr(name, '[');
-	return module && !strncmp(module + 1, prefix, strlen(prefix));
+	return module ? account_of(module + 1) : SIM_ACCOUNT_OTHER;
 }
 
 static void on_work_start(void *data, struct work_struct *work)
 {
-	if (!is_watched_work(work))
+	enum sim_account account = account_of_work(work);
+
+	if (account == SIM_ACCOUNT_OTHER)
 		return;
 	preempt_disable();
-	WRITE_ONCE(workers[smp_processor_id()], current);
+	workers[smp_processor_id()].account = account;
+	WRITE_ONCE(workers[smp_processor_id()].task, current);
 	charge(current);
 	preempt_enable();
 }
@@ -136,29 +157,36 @@ static void on_work_end(void *data, struct work_struct *work, work_func_t functi
 {
 	preempt_disable();
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		cmpxchg(&workers[cpu], current, NULL);
+		cmpxchg(&workers[cpu].task, current, NULL);
 	charge(current);
 	preempt_enable();
 }
 
 static struct probe watch_probes[] = { { "sched_switch", on_switch },
+				       { "sched_process_exec", on_exec },
 				       { "workqueue_execute_start", on_work_start },
 				       { "workqueue_execute_end", on_work_end },
 				       {} };
 
-int sim_watch_start(const char *name)
+int sim_watch_start(const char *names)
 {
+	int err;
+
 	sim_watch_stop();
-	if (strscpy(prefix, name, sizeof(prefix)) <= 0)
+	prefixes[1][0] = '\0';
+	if (sscanf(names, "%15s %15s", prefixes[0], prefixes[1]) < 1)
 		return -EINVAL;
-	return attach(watch_probes);
+	err = attach(watch_probes);
+	WRITE_ONCE(sim_device->watching, !err);
+	return err;
 }
 
 void sim_watch_stop(void)
 {
+	WRITE_ONCE(sim_device->watching, 0);
 	detach(watch_probes);
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
-		workers[cpu] = NULL;
+		workers[cpu].task = NULL;
 		WRITE_ONCE(sim_device->cpus[cpu].account, SIM_ACCOUNT_OTHER);
 	}
 }

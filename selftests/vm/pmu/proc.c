@@ -7,7 +7,7 @@
  *	stop		end it
  *	gate, ungate	whether samples are taken only inside a window. Profilers that
  *			are started before it, with equal events, then get equal samples.
- *	watch NAME	charge the tasks and the module called NAME to "watched"
+ *	watch A [B]	charge the tasks and modules so named to "first" and "second"
  *	unwatch
  * lines lists the window's lines, most transfers first:
  *	phys virt transfers local_hitm remote_hitm sampled_hitm
@@ -132,9 +132,10 @@ static const struct seq_operations lines_ops = {
 static int totals_show(struct seq_file *seq, void *unused)
 {
 	static const char *const accounts[SIM_ACCOUNTS] = {
-		[SIM_ACCOUNT_OTHER] = "other",	   [SIM_ACCOUNT_WATCHED] = "watched",
-		[SIM_ACCOUNT_DRIVER] = "driver",   [SIM_ACCOUNT_UNWIND] = "unwind",
-		[SIM_ACCOUNT_HANDLER] = "handler",
+		[SIM_ACCOUNT_OTHER] = "other",	 [SIM_ACCOUNT_FIRST] = "first",
+		[SIM_ACCOUNT_SECOND] = "second", [SIM_ACCOUNT_DRIVER] = "driver",
+		[SIM_ACCOUNT_UNWIND] = "unwind", [SIM_ACCOUNT_HANDLER] = "handler",
+		[SIM_ACCOUNT_RING] = "ring",
 	};
 	const struct sim_line *total = &sim_device->total;
 

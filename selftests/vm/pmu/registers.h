@@ -99,10 +99,12 @@ enum sim_nmi {
 /* Whom an instruction or a transfer is charged to. */
 enum sim_account {
 	SIM_ACCOUNT_OTHER,
-	SIM_ACCOUNT_WATCHED, /* tasks and work items chosen by name */
+	SIM_ACCOUNT_FIRST, /* tasks and work items that are watched, by name */
+	SIM_ACCOUNT_SECOND,
 	SIM_ACCOUNT_DRIVER, /* NMI entry and exit, and the driver itself */
 	SIM_ACCOUNT_UNWIND,
-	SIM_ACCOUNT_HANDLER, /* overflow handlers */
+	SIM_ACCOUNT_HANDLER, /* the overflow handlers of kernel counters */
+	SIM_ACCOUNT_RING, /* perf's own, which writes a ring buffer */
 	SIM_ACCOUNTS,
 };
 
@@ -170,6 +172,8 @@ struct sim_device {
 	__u32 sampling; /* how many events hold a counter */
 	__u32 gated; /* take samples only while counting */
 	__u32 probing; /* the driver is reading each sim_memory.virt */
+	__u32 watching; /* the caches see overflow handlers too */
+	__u32 nmi_percent; /* the most of a CPU that freq mode may take */
 	__u32 tick_ns;
 	__u32 max_tick_samples;
 	__u32 nr_nodes;

@@ -54,6 +54,12 @@ static inline struct sim_pmu *to_sim_pmu(struct pmu *pmu)
 	return container_of(pmu, struct sim_pmu, pmu);
 }
 
+/* Such an event is owned by TASK_TOMBSTONE. */
+static inline bool sim_is_kernel_counter(const struct perf_event *event)
+{
+	return (long)event->owner == -1;
+}
+
 extern struct sim_device *sim_device;
 
 static inline struct sim_cpu *sim_this_cpu(void)
@@ -84,7 +90,7 @@ void sim_proc_exit(void);
 
 int sim_probes_init(void);
 void sim_probes_exit(void);
-int sim_watch_start(const char *prefix);
+int sim_watch_start(const char *names);
 void sim_watch_stop(void);
 
 #endif /* SIMPMU_H */
