@@ -4,7 +4,6 @@
 #include <linux/hrtimer.h>
 #include <linux/kallsyms.h>
 #include <linux/tracepoint.h>
-#include <linux/workqueue.h>
 
 #include "simpmu.h"
 
@@ -87,30 +86,16 @@ static struct probe tick_probes[] = { { "hrtimer_expire_exit", on_timer_exit },
 				      { "hrtimer_expire_entry", on_timer_entry },
 				      {} };
 
-/* A task is watched by the start of its name, and a work item by that of its module. */
+/* Tasks are watched by the start of their names. */
 static char prefixes[2][TASK_COMM_LEN];
-
-/* The tasks that are running a watched work item, by the CPU on which it began. */
-static struct {
-	struct task_struct *task;
-	enum sim_account account;
-} workers[SIM_MAX_CPUS];
-
-static enum sim_account account_of(const char *name)
-{
-	for (unsigned int i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (prefixes[i][0] && str_has_prefix(name, prefixes[i]))
-			return SIM_ACCOUNT_FIRST + i;
-	return SIM_ACCOUNT_OTHER;
-}
 
 static void charge(struct task_struct *task)
 {
-	enum sim_account account = account_of(task->comm);
+	enum sim_account account = SIM_ACCOUNT_OTHER;
 
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		if (READ_ONCE(workers[cpu].task) == task)
-			account = workers[cpu].account;
+	for (unsigned int i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (prefixes[i][0] && str_has_prefix(task->comm, prefixes[i]))
+			account = SIM_ACCOUNT_FIRST + i;
 	WRITE_ONCE(sim_this_cpu()->account, account);
 }
 
@@ -128,45 +113,11 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	preempt_enable();
 }
 
-static enum sim_account account_of_work(struct work_struct *work)
-{
-	char name[KSYM_SYMBOL_LEN];
-	const char *module;
-
-	if ((unsigned long)work->func < MODULES_VADDR)
-		return SIM_ACCOUNT_OTHER;
-	sprint_symbol_no_offset(name, (unsigned long)work->func);
-	module = strchr(name, '[');
-	return module ? account_of(module + 1) : SIM_ACCOUNT_OTHER;
-}
-
-static void on_work_start(void *data, struct work_struct *work)
-{
-	enum sim_account account = account_of_work(work);
-
-	if (account == SIM_ACCOUNT_OTHER)
-		return;
-	preempt_disable();
-	workers[smp_processor_id()].account = account;
-	WRITE_ONCE(workers[smp_processor_id()].task, current);
-	charge(current);
-	preempt_enable();
-}
-
-static void on_work_end(void *data, struct work_struct *work, work_func_t function)
-{
-	preempt_disable();
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		cmpxchg(&workers[cpu].task, current, NULL);
-	charge(current);
-	preempt_enable();
-}
-
-static struct probe watch_probes[] = { { "sched_switch", on_switch },
-				       { "sched_process_exec", on_exec },
-				       { "workqueue_execute_start", on_work_start },
-				       { "workqueue_execute_end", on_work_end },
-				       {} };
+static struct probe watch_probes[] = {
+	{ "sched_switch", on_switch },
+	{ "sched_process_exec", on_exec },
+	{},
+};
 
 int sim_watch_start(const char *names)
 {
@@ -185,10 +136,8 @@ void sim_watch_stop(void)
 {
 	WRITE_ONCE(sim_device->watching, 0);
 	detach(watch_probes);
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
-		workers[cpu].task = NULL;
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		WRITE_ONCE(sim_device->cpus[cpu].account, SIM_ACCOUNT_OTHER);
-	}
 }
 
 int sim_probes_init(void)

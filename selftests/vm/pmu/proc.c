@@ -7,7 +7,7 @@
  *	stop		end it
  *	gate, ungate	whether samples are taken only inside a window. Profilers that
  *			are started before it, with equal events, then get equal samples.
- *	watch A [B]	charge the tasks and modules so named to "first" and "second"
+ *	watch A [B]	charge the tasks whose names start so to "first" and "second"
  *	unwatch
  * lines lists the window's lines, most transfers first:
  *	phys virt transfers local_hitm remote_hitm sampled_hitm

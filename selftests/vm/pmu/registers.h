@@ -99,7 +99,7 @@ enum sim_nmi {
 /* Whom an instruction or a transfer is charged to. */
 enum sim_account {
 	SIM_ACCOUNT_OTHER,
-	SIM_ACCOUNT_FIRST, /* tasks and work items that are watched, by name */
+	SIM_ACCOUNT_FIRST, /* tasks that are watched, by name */
 	SIM_ACCOUNT_SECOND,
 	SIM_ACCOUNT_DRIVER, /* NMI entry and exit, and the driver itself */
 	SIM_ACCOUNT_UNWIND,
