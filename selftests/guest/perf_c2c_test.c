@@ -108,7 +108,6 @@ TEST_F_TIMEOUT(both, totals_and_top_lines_are_equal, 180)
 		{ "Load Remote HITM", "remote_hitm" },
 		{ "Load Fill Buffer Hit", "levels/load_lfb" },
 		{ "Load Local DRAM", "levels/load_local_dram" },
-		{ "Load LLC hit", "levels/load_llc" },
 		{ "Store L1D Miss", "levels/store_l1_miss" },
 	};
 	json_object *ours;

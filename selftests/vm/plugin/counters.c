@@ -130,6 +130,9 @@ static __always_inline void advance(struct vcpu *cpu, const struct sim_record *a
 	    (device->gated && !device->counting))
 		return;
 
+	if (regs->account != SIM_ACCOUNT_OTHER && device->exempt)
+		return;
+
 	for (uint32_t mask = regs->enabled; mask; mask &= mask - 1) {
 		unsigned int index = __builtin_ctz(mask);
 		struct sim_counter *counter = &regs->counters[index];

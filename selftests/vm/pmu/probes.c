@@ -135,6 +135,7 @@ int sim_watch_start(const char *names)
 void sim_watch_stop(void)
 {
 	WRITE_ONCE(sim_device->watching, 0);
+	WRITE_ONCE(sim_device->exempt, 0);
 	detach(watch_probes);
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		WRITE_ONCE(sim_device->cpus[cpu].account, SIM_ACCOUNT_OTHER);

@@ -8,6 +8,8 @@
  *	gate, ungate	whether samples are taken only inside a window. Profilers that
  *			are started before it, with equal events, then get equal samples.
  *	watch A [B]	charge the tasks whose names start so to "first" and "second"
+ *	exempt		take no samples of those tasks. Emulated, a profiler takes such a
+ *			share of the CPU that it would mostly be measuring itself.
  *	unwatch
  * lines lists the window's lines, most transfers first:
  *	phys virt transfers local_hitm remote_hitm sampled_hitm
@@ -56,6 +58,8 @@ static int control(const char *command)
 		WRITE_ONCE(sim_device->gated, 1);
 	else if (!strcmp(command, "ungate"))
 		WRITE_ONCE(sim_device->gated, 0);
+	else if (!strcmp(command, "exempt"))
+		WRITE_ONCE(sim_device->exempt, 1);
 	else if (!strcmp(command, "unwatch"))
 		sim_watch_stop();
 	else

@@ -173,6 +173,7 @@ struct sim_device {
 	__u32 gated; /* take samples only while counting */
 	__u32 probing; /* the driver is reading each sim_memory.virt */
 	__u32 watching; /* the caches see overflow handlers too */
+	__u32 exempt; /* the counters do not see watched tasks */
 	__u32 nmi_percent; /* the most of a CPU that freq mode may take */
 	__u32 tick_ns;
 	__u32 max_tick_samples;
