@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Drives the fixture module, in a guest. See selftests/fixture/main.c. */
+#ifndef KC2C_SELFTESTS_FIXTURE_H
+#define KC2C_SELFTESTS_FIXTURE_H
+
+#include <kc2c/port.h>
+
+struct planted {
+	u64 start;
+	u64 size; /* 0 if the fixture cannot know */
+	u64 addr; /* that the reader touches */
+	u64 phys;
+};
+
+/* These exit if they fail. */
+void must_run(const char *command);
+
+/* Loads the module if need be. */
+int fixture_open(void);
+__printf(2, 3) void fixture_command(int fixture, const char *fmt, ...);
+struct planted fixture_plant(int fixture, const char *name);
+
+/*
+ * A recording, into kc2c.data in a scratch directory, of every HITM between
+ * these two calls and of no other access.
+ */
+void exhaustive_start(void);
+void exhaustive_stop(void);
+
+#endif
