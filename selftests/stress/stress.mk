@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make test" runs the short form of the stress test, and "make stress" the full one.
+
+STRESS := $(B)/selftests/stress/stress
+STRESS_OBJECTS := $(call objects,$(wildcard selftests/stress/*.c))
+STRESS_GUEST := selftests/vm/run --cpus 3 --timeout 3600
+
+$(STRESS_OBJECTS): | $(KSRC)
+
+$(STRESS): $(STRESS_OBJECTS) $(TEST_LIB) $(LIB)
+	$(call say,LD)
+	$(Q)$(CC) $(KC2C_LDFLAGS) -o $@ $^ $(KC2C_LIBS) -lmnl
+
+tests: $(STRESS)
+
+# Lockdown cannot be undone, and would keep kmemleak from reporting: it gets a guest of its own.
+.PHONY: stress
+stress: $(STRESS) $(B)/selftests/guest/abi_test
+	$(STRESS_GUEST) --debug -- sh -c '$(B)/selftests/guest/abi_test && $(STRESS) --full'
+	$(STRESS_GUEST) --kcsan -- $(STRESS) --races
+	$(STRESS_GUEST) -- $(STRESS) lockdown
