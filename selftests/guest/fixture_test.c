@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sharing that the fixture plants is found at its true address, and gets its true name. */
-// guests: --kernel 6.1; --kernel 6.12
+// guests: --kernel 6.1; --kernel 6.12; --kernel latest
 #include <err.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -12,7 +12,6 @@
 #include "lib/run.h"
 
 #define CGROUP "/planted"
-#define CGROUP_DIR "/sys/fs/cgroup" CGROUP
 #define ROUNDS 20
 #define LINE 64
 
@@ -26,19 +25,16 @@ static void plant_pages(void)
 	const int file = memfd_create("planted", 0);
 	struct stat status;
 
-	if (ftruncate(file, getpagesize()) || fstat(file, &status))
+	if (fstat(file, &status))
 		err(1, "memfd");
 	snprintf(file_detail, sizeof(file_detail), "inode %lu on tmpfs", status.st_ino);
-	fixture_command(fixture, "pages %p %p",
-			mmap(NULL, getpagesize(), PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-			mmap(NULL, getpagesize(), PROT_WRITE, MAP_SHARED, file, 0));
+	fixture_add_pages(fixture, file);
 }
 
 /* One recording serves all the tests. */
 static void __attribute__((__constructor__)) record(void)
 {
-	must_run("echo +memory +cpu >/sys/fs/cgroup/cgroup.subtree_control && "
-		 "mkdir -p " CGROUP_DIR " && echo $PPID >" CGROUP_DIR "/cgroup.procs");
+	join_cgroup(CGROUP);
 	snprintf(stack_detail, sizeof(stack_detail), "fixture_test/%d", getpid());
 	fixture = fixture_open();
 	plant_pages();
@@ -116,6 +112,7 @@ static void check(struct __test_metadata *_metadata, const struct answer *answer
 	}
 
 NAMED(global, "fixture_limit")
+NAMED(image, "init_task")
 NAMED(kmalloc, "kmalloc-512", "", "struct fixture_counter")
 NAMED(kmalloc_untyped, "kmalloc-512", "", "")
 NAMED(vmalloc, "vmalloc area", "", "struct fixture_counter")

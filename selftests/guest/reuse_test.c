@@ -2,7 +2,6 @@
 /* Memory that is freed and reused, within an epoch, never gets the name of another user. */
 // guests: --kernel 6.1; --kernel 6.12
 #include <err.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <kselftest_harness.h>
@@ -11,7 +10,6 @@
 #include "lib/run.h"
 #include "record/load.h"
 
-#define CGROUP_DIR "/sys/fs/cgroup/newcomer"
 #define CYCLES 6
 #define ROUNDS 4
 #define SQUATS 6
@@ -31,32 +29,21 @@ static struct profile profile;
 static u32 cgroups_reused;
 static u64 own_stack;
 
-static void join(const char *dir)
-{
-	char *path __free = xasprintf("%s/cgroup.procs", dir);
-	FILE *procs = fopen(path, "w");
-
-	if (!procs || fputs("0", procs) < 0 || fclose(procs))
-		err(1, "%s", path);
-}
-
 /* Returns whether the new cgroup took the memory that the fixture had just shared and freed. */
-static bool squat_before_cgroup(const char *dir)
+static bool squat_before_cgroup(const char *path)
 {
 	const int before = fixture_open();
 	bool reused;
 	int after;
 
 	fixture_command(before, "squat %d", ROUNDS);
-	if (mkdir(dir, 0755))
-		err(1, "%s", dir);
-	join(dir);
+	join_cgroup(path);
 	after = fixture_open();
 	fixture_command(after, "share %d cgroup", ROUNDS);
 	reused = fixture_plant(before, "squat").start == fixture_plant(after, "cgroup").start;
 	close(after);
 	close(before);
-	join("/sys/fs/cgroup");
+	remove_cgroup(path);
 	return reused;
 }
 
@@ -64,16 +51,15 @@ static bool squat_before_cgroup(const char *dir)
 static void __attribute__((__constructor__)) record(void)
 {
 	const int fixture = fixture_open();
-	char dir[64];
+	char path[64];
 
+	join_cgroup("/");
 	own_stack = fixture_plant(fixture, "stack").start;
 	exhaustive_start();
 	fixture_command(fixture, "churn %d %d", CYCLES, ROUNDS);
 	for (int i = 0; i < SQUATS; i++) {
-		snprintf(dir, sizeof(dir), CGROUP_DIR "%d", i);
-		cgroups_reused += squat_before_cgroup(dir);
-		if (rmdir(dir))
-			err(1, "%s", dir);
+		snprintf(path, sizeof(path), "/newcomer%d", i);
+		cgroups_reused += squat_before_cgroup(path);
 	}
 	exhaustive_stop();
 

@@ -2,14 +2,46 @@
 #include "lib/fixture.h"
 
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/run.h"
 
 #define FIXTURE_PATH "/proc/fixture"
+
+int load_module(const char *path)
+{
+	const int fd = open(path, O_RDONLY);
+	const int result = fd < 0 || syscall(SYS_finit_module, fd, "", 0) ? -errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return result;
+}
+
+int write_text(const char *text, const char *path_fmt, ...)
+{
+	char path[256];
+	va_list args;
+	int fd, result;
+
+	va_start(args, path_fmt);
+	vsnprintf(path, sizeof(path), path_fmt, args);
+	va_end(args);
+
+	fd = open(path, O_WRONLY);
+	if (fd < 0)
+		return -errno;
+	result = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
+	return result;
+}
 
 void must_run(const char *command)
 {
@@ -21,10 +53,13 @@ void must_run(const char *command)
 
 int fixture_open(void)
 {
+	char path[256];
 	int fixture;
 
-	if (access(FIXTURE_PATH, F_OK))
-		must_run("insmod $KC2C_MODULES/selftests/fixture/fixture.ko");
+	snprintf(path, sizeof(path), "%s/selftests/fixture/fixture.ko",
+		 getenv("KC2C_MODULES") ?: "");
+	if (access(FIXTURE_PATH, F_OK) && load_module(path))
+		err(1, "%s", path);
 	fixture = open(FIXTURE_PATH, O_RDWR | O_CLOEXEC);
 	if (fixture < 0)
 		err(1, FIXTURE_PATH);
@@ -63,13 +98,41 @@ struct planted fixture_plant(int fixture, const char *name)
 	return plant;
 }
 
+void fixture_add_pages(int fixture, int file)
+{
+	const size_t size = getpagesize();
+
+	if (ftruncate(file, (off_t)size))
+		err(1, "ftruncate");
+	fixture_command(fixture, "pages %p %p",
+			mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+			mmap(NULL, size, PROT_WRITE, MAP_SHARED, file, 0));
+}
+
+void join_cgroup(const char *path)
+{
+	char dir[512];
+
+	snprintf(dir, sizeof(dir), CGROUP_ROOT "%s", path);
+	if (write_text("+memory +cpu", CGROUP_ROOT "/cgroup.subtree_control") ||
+	    (mkdir(dir, 0755) && errno != EEXIST) || write_text("0", "%s/cgroup.procs", dir))
+		err(1, "%s", dir);
+}
+
+void remove_cgroup(const char *path)
+{
+	char dir[512];
+
+	snprintf(dir, sizeof(dir), CGROUP_ROOT "%s", path);
+	join_cgroup("/");
+	if (rmdir(dir))
+		err(1, "%s", dir);
+}
+
 static void simulate(const char *command)
 {
-	const int control = open("/proc/simpmu/control", O_WRONLY);
-
-	if (control < 0 || write(control, command, strlen(command)) < 0)
+	if (write_text(command, "/proc/simpmu/control"))
 		err(1, "simpmu: %s", command);
-	close(control);
 }
 
 void exhaustive_start(void)

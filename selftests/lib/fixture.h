@@ -5,6 +5,8 @@
 
 #include <kc2c/port.h>
 
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
 struct planted {
 	u64 start;
 	u64 size; /* 0 if the fixture cannot know */
@@ -12,13 +14,24 @@ struct planted {
 	u64 phys;
 };
 
-/* These exit if they fail. */
+/* These return 0 or a negative error number. */
+int load_module(const char *path);
+__printf(2, 3) int write_text(const char *text, const char *path_fmt, ...);
+
+/* The rest exit if they fail. */
 void must_run(const char *command);
 
 /* Loads the module if need be. */
 int fixture_open(void);
 __printf(2, 3) void fixture_command(int fixture, const char *fmt, ...);
 struct planted fixture_plant(int fixture, const char *name);
+/* Plants an anonymous page, the first page of @file, a page table and a struct page. */
+void fixture_add_pages(int fixture, int file);
+
+/* Makes the cgroup if need be, with the memory and cpu controllers. @path is like "/a". */
+void join_cgroup(const char *path);
+/* Leaves it first. */
+void remove_cgroup(const char *path);
 
 /*
  * A recording, into kc2c.data in a scratch directory, of every HITM between

@@ -42,24 +42,6 @@ u64 random_below(u64 limit)
 	return random_word() % limit;
 }
 
-int write_text(const char *text, const char *path_fmt, ...)
-{
-	char path[256];
-	va_list args;
-	int fd, result;
-
-	va_start(args, path_fmt);
-	vsnprintf(path, sizeof(path), path_fmt, args);
-	va_end(args);
-
-	fd = open(path, O_WRONLY);
-	if (fd < 0)
-		return -errno;
-	result = write(fd, text, strlen(text)) < 0 ? -errno : 0;
-	close(fd);
-	return result;
-}
-
 u64 read_number(const char *path, const char *key)
 {
 	const int fd = open(path, O_RDONLY);
@@ -74,11 +56,7 @@ u64 read_number(const char *path, const char *key)
 
 int load_kc2c(void)
 {
-	const int fd = open(getenv("KC2C_MODULE") ?: "", O_RDONLY);
-	const int result = syscall(SYS_finit_module, fd, "", 0) ? -errno : 0;
-
-	close(fd);
-	return result;
+	return load_module(getenv("KC2C_MODULE") ?: "");
 }
 
 int unload(const char *module)

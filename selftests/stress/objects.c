@@ -7,7 +7,6 @@
 #include "stress.h"
 #include "util/base.h"
 
-#define ROOT "/sys/fs/cgroup"
 #define PAGES 8
 #define MAX_WAITS 600
 
@@ -55,15 +54,15 @@ void objects_destroyed(u32 count)
 	struct client *client = connect_client();
 	u32 cgroups, caches;
 
-	CHECK(!write_text("+memory +cpu", ROOT "/cgroup.subtree_control"));
-	CHECK(!mkdir(ROOT "/memory", 0755) && !mkdir(ROOT "/cpu", 0755));
-	CHECK(!write_text("+memory +cpu", ROOT "/memory/cgroup.subtree_control"));
-	CHECK(!write_text("+cpu", ROOT "/cpu/cgroup.subtree_control"));
+	CHECK(!write_text("+memory +cpu", CGROUP_ROOT "/cgroup.subtree_control"));
+	CHECK(!mkdir(CGROUP_ROOT "/memory", 0755) && !mkdir(CGROUP_ROOT "/cpu", 0755));
+	CHECK(!write_text("+memory +cpu", CGROUP_ROOT "/memory/cgroup.subtree_control"));
+	CHECK(!write_text("+cpu", CGROUP_ROOT "/cpu/cgroup.subtree_control"));
 
 	CHECK(!start(client, KC2C_F_OWNED | KC2C_F_STACKS));
 	for (u32 i = 0; i < count; i++) {
-		brief_life(ROOT "/memory", i);
-		brief_life(ROOT "/cpu", i);
+		brief_life(CGROUP_ROOT "/memory", i);
+		brief_life(CGROUP_ROOT "/cpu", i);
 		if (i % 4 == 0)
 			brief_module();
 		snapshot(client);
@@ -73,12 +72,13 @@ void objects_destroyed(u32 count)
 	CHECK(cgroups && caches);
 
 	/* The recording keeps none of them alive. Memory cgroups linger for other reasons. */
-	for (int waits = 0; read_number(ROOT "/cpu/cgroup.stat", "nr_dying_descendants"); waits++) {
+	for (int waits = 0; read_number(CGROUP_ROOT "/cpu/cgroup.stat", "nr_dying_descendants");
+	     waits++) {
 		CHECK(waits < MAX_WAITS);
 		usleep(100000);
 	}
 	finish(client);
-	CHECK(!rmdir(ROOT "/memory") && !rmdir(ROOT "/cpu"));
+	CHECK(!rmdir(CGROUP_ROOT "/memory") && !rmdir(CGROUP_ROOT "/cpu"));
 	tell("%u cgroups and tasks, %u module loads; named %u parts of cgroups and %u caches",
 	     2 * count, DIV_ROUND_UP(count, 4), cgroups, caches);
 }

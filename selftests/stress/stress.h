@@ -35,7 +35,6 @@ u64 random_below(u64 limit);
 u64 random_word(void);
 
 /* These return 0 or a negative error number. */
-__printf(2, 3) int write_text(const char *text, const char *path_fmt, ...);
 int load_kc2c(void);
 int unload(const char *module);
 
