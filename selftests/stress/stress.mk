@@ -10,7 +10,7 @@ $(STRESS_OBJECTS): | $(KSRC)
 
 $(STRESS): $(STRESS_OBJECTS) $(TEST_LIB) $(LIB)
 	$(call say,LD)
-	$(Q)$(CC) $(KC2C_LDFLAGS) -o $@ $^ $(KC2C_LIBS) -lmnl
+	$(Q)$(CC) $(KC2C_LDFLAGS) -o $@ $^ $(KC2C_LIBS) -ljson-c -lmnl
 
 tests: $(STRESS)
 
