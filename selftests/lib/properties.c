@@ -38,7 +38,7 @@ static void check_output(char *text, size_t size, bool is_json)
 #define check_printer(is_json, print, ...)                           \
 	do {                                                         \
 		size_t printed_size;                                 \
-		char *printed;                                       \
+		char *printed = NULL;                                \
 		FILE *out = open_memstream(&printed, &printed_size); \
                                                                      \
 		print(out, __VA_ARGS__);                             \

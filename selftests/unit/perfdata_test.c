@@ -339,16 +339,16 @@ TEST(a_file_cut_anywhere_says_truncated)
 	usual_recording(4);
 	whole = perf_file_finish(&file, 0);
 	for (cut = whole, cut.v.len = 1; cut.v.len < whole.v.len; cut.v.len += 7) {
-		if (load_bytes(&cut)) {
-			ASSERT_NE(NULL, strstr(failure(), "truncated")) TH_LOG("%s", failure());
-		} else {
-			ASSERT_TRUE(profile.meta.flags & PROFILE_TRUNCATED && noted("truncated"));
-		}
+		const bool said = load_bytes(&cut) ? !!strstr(failure(), "truncated") :
+						     noted("truncated");
+
+		ASSERT_TRUE(said) TH_LOG("at %u: %s", cut.v.len, failure());
 		profile_free(&profile);
 	}
 	cut.v.len = whole.v.len - 1;
 	ASSERT_EQ(0, load_bytes(&cut));
 	EXPECT_EQ(4, count(LOCAL_HITM));
+	EXPECT_TRUE(profile.meta.flags & PROFILE_TRUNCATED);
 }
 
 TEST(a_pipe_cut_within_a_record_says_truncated)

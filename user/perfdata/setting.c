@@ -21,8 +21,10 @@ void setting_free(struct setting *setting)
 }
 
 /* Counts come from the file too, so each loop also ends with the data. */
-#define for_each_item(i, count, data) \
-	for (u64 i = 0, nr_##i = (count); (i) < nr_##i && !(data)->overrun; (i)++)
+static bool has_item(const struct cursor *data, u64 index, u64 count)
+{
+	return index < count && !data->overrun;
+}
 
 static str_id keep_string(struct setting *setting, struct cursor *data)
 {
@@ -106,10 +108,9 @@ static void read_command(struct setting *setting, struct cursor *data)
 	char command[MAX_COMMAND_LEN] = "";
 	size_t len = 0;
 
-	for_each_item(i, take_u32(data), data) if (len < sizeof(command))
+	for (u64 i = 0, nr = take_u32(data); has_item(data, i, nr) && len < sizeof(command); i++)
 		len += snprintf(command + len, sizeof(command) - len, "%s%s", i ? " " : "",
 				take_string(data));
-	else break;
 	setting->command = strings_add(&setting->strings, command);
 }
 
@@ -119,8 +120,7 @@ static void read_event_names(struct setting *setting, struct cursor *data)
 	const u32 nr_events = take_u32(data);
 	const u32 attr_size = take_u32(data);
 
-	for_each_item(i, min(nr_events, setting->events.list.len), data)
-	{
+	for (u64 i = 0, nr = min(nr_events, setting->events.list.len); has_item(data, i, nr); i++) {
 		u32 nr_ids;
 
 		take_array(data, attr_size, 1);
@@ -134,8 +134,8 @@ static void read_nodes(struct setting *setting, struct cursor *data)
 {
 	struct machine *machine = &setting->machine;
 
-	for_each_item(i, min_t(u32, take_u32(data), KC2C_MAX_CPUS), data)
-	{
+	for (u64 i = 0, nr = min_t(u32, take_u32(data), KC2C_MAX_CPUS); has_item(data, i, nr);
+	     i++) {
 		const u32 node = take_u32(data);
 		struct cpus cpus;
 
@@ -152,8 +152,7 @@ static void read_nodes(struct setting *setting, struct cursor *data)
 
 static void read_pmu_types(struct setting *setting, struct cursor *data)
 {
-	for_each_item(i, take_u32(data), data)
-	{
+	for (u64 i = 0, nr = take_u32(data); has_item(data, i, nr); i++) {
 		const u32 type = take_u32(data);
 		const str_id name = keep_string(setting, data);
 
@@ -191,17 +190,14 @@ static void read_memory(struct setting *setting, struct cursor *data)
 	const u64 version = take_u64(data);
 	const u64 block_size = take_u64(data);
 
-	for_each_item(i, version == 1 ? take_u64(data) : 0, data)
-	{
+	for (u64 i = 0, nr = version == 1 ? take_u64(data) : 0; has_item(data, i, nr); i++) {
 		const u16 node = take_u64(data);
-		u64 nr_bits;
 
-		take_u64(data); /* the same count */
-		nr_bits = take_u64(data);
-		for_each_item(word, DIV_ROUND_UP(nr_bits, 64), data) for (u64 bits = take_u64(data);
-									  bits; bits &= bits - 1)
-			add_memory_block(setting, (word * 64 + __ffs(bits)) * block_size,
-					 block_size, node);
+		take_u64(data); /* the size of the bitmap, which also starts it */
+		for (u64 block = 0, bits = take_u64(data); has_item(data, block, bits); block += 64)
+			for (u64 word = take_u64(data); word; word &= word - 1)
+				add_memory_block(setting, (block + __ffs(word)) * block_size,
+						 block_size, node);
 	}
 }
 
@@ -212,8 +208,7 @@ static void read_directory_version(struct setting *setting, struct cursor *data)
 
 static void read_capabilities(struct setting *setting, struct cursor *data)
 {
-	for_each_item(i, take_u32(data), data)
-	{
+	for (u64 i = 0, nr = take_u32(data); has_item(data, i, nr); i++) {
 		const char *key = take_string(data);
 		const char *value = take_string(data);
 
@@ -224,8 +219,7 @@ static void read_capabilities(struct setting *setting, struct cursor *data)
 
 static void read_all_capabilities(struct setting *setting, struct cursor *data)
 {
-	for_each_item(i, take_u32(data), data)
-	{
+	for (u64 i = 0, nr = take_u32(data); has_item(data, i, nr); i++) {
 		read_capabilities(setting, data);
 		take_string(data); /* their PMU */
 	}

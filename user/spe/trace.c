@@ -31,7 +31,9 @@ static u64 perf_time(const struct spe_clock *clock, u64 cycles)
 		return 0;
 	if (clock->mask)
 		cycles = clock->cycles + ((cycles - clock->cycles) & clock->mask);
-	return clock->zero + (u64)((unsigned __int128)cycles * clock->mult >> clock->shift);
+	/* In two parts, since the product may not fit in 64 bits. */
+	return clock->zero + (cycles >> clock->shift) * clock->mult +
+	       ((cycles & ((1ULL << clock->shift) - 1)) * clock->mult >> clock->shift);
 }
 
 /* Without a time, the task is known only as long as no other has run. */
