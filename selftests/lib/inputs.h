@@ -11,6 +11,9 @@ bool check_spe(const u8 *data, size_t size);
 /* A saved profile, or without its magic, the sections beneath its compression. */
 bool check_profile(const u8 *data, size_t size);
 
+/* The type of an object in the seeds of profiles. */
+#define SEED_TYPE "struct seed"
+
 struct seeds {
 	VEC(struct bytes) list;
 };

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "diff/print.h"
+#include "layout/print.h"
 #include "lib/inputs.h"
 #include "output/html.h"
 #include "output/json.h"
@@ -21,30 +22,54 @@
 		}                                                                           \
 	} while (0)
 
-/* No output can steer a terminal. Frees @text. */
-static void check_output(char *text, size_t size, bool is_json)
-{
-	json_object *root = is_json ? json_tokener_parse(text) : NULL;
+struct output {
+	FILE *file;
+	char *text;
+	size_t size;
+};
 
-	require(root || !is_json);
-	json_object_put(root);
-	for (size_t i = 0; i < size; i++)
-		if (text[i] == '\n' || text[i] == '\t')
-			text[i] = ' ';
-	require(strlen(text) == size && text_is_printable(text));
-	free(text);
+static FILE *capture(struct output *output)
+{
+	output->file = open_memstream(&output->text, &output->size);
+	return output->file;
 }
 
-#define check_printer(is_json, print, ...)                           \
-	do {                                                         \
-		size_t printed_size;                                 \
-		char *printed = NULL;                                \
-		FILE *out = open_memstream(&printed, &printed_size); \
-                                                                     \
-		print(out, __VA_ARGS__);                             \
-		fclose(out);                                         \
-		check_output(printed, printed_size, is_json);        \
+/* No output can steer a terminal. Frees it. */
+static void check_output(struct output *output, bool is_json)
+{
+	json_object *root;
+
+	fclose(output->file);
+	root = is_json ? json_tokener_parse(output->text) : NULL;
+	require(root || !is_json);
+	json_object_put(root);
+	for (size_t i = 0; i < output->size; i++)
+		if (output->text[i] == '\n' || output->text[i] == '\t')
+			output->text[i] = ' ';
+	require(strlen(output->text) == output->size && text_is_printable(output->text));
+	free(output->text);
+}
+
+#define check_printer(is_json, print, ...)            \
+	do {                                          \
+		struct output output;                 \
+		print(capture(&output), __VA_ARGS__); \
+		check_output(&output, is_json);       \
 	} while (0)
+
+static void check_layout(const struct analysis *analysis, const char *type)
+{
+	struct proposal proposal;
+	struct layout layout;
+
+	if (!layout_init(&layout, analysis, type)) {
+		proposal_init(&proposal, &layout);
+		check_printer(false, layout_print_text, &layout, &proposal);
+		check_printer(true, layout_print_json, &layout, &proposal);
+		proposal_free(&proposal);
+	}
+	layout_free(&layout);
+}
 
 /* The bits of @choice pick the options. */
 static void check_reports(const struct profile *profile, u32 choice)
@@ -70,6 +95,7 @@ static void check_reports(const struct profile *profile, u32 choice)
 	check_printer(true, json_report, &analysis, &options);
 	if (choice & 1 << 10)
 		check_printer(false, html_report, &analysis, &options);
+	check_layout(&analysis, SEED_TYPE);
 	analysis_free(&analysis);
 }
 

@@ -115,21 +115,23 @@ struct seeds spe_seeds(void)
 static void add_names(struct profile *profile)
 {
 	const str_id name = profile_add_str(profile, "name");
+	const str_id type_name = profile_add_str(profile, SEED_TYPE);
 	const u32 scalar = profile->types.len, object = profile->objects.len;
 	const u32 field = profile->fields.len, source = profile->sources.len;
 
 	*vec_push(&profile->types) = (struct type){ name, TYPE_SCALAR, 8, 8 };
 	*vec_push(&profile->types) = (struct type){ name, TYPE_ARRAY, 56, 8, .element = scalar };
-	*vec_push(&profile->types) = (struct type){ name, TYPE_STRUCT,		64,
-						    8,	  profile->members.len, 2 };
+	*vec_push(&profile->types) = (struct type){ type_name, TYPE_STRUCT,	     64,
+						    8,	       profile->members.len, 2 };
 	*vec_push(&profile->members) = (struct member){ name, scalar };
-	*vec_push(&profile->members) = (struct member){ name, scalar + 1, 64 };
+	*vec_push(&profile->members) = (struct member){ profile_add_str(profile, "other"),
+							scalar + 1, 64 };
 	*vec_push(&profile->objects) = (struct object){
 		KERNEL_DATA,
 		64,
 		.class = OBJECT_SLAB,
 		.name = name,
-		.type_name = name,
+		.type_name = type_name,
 		.type = scalar + 2,
 		.confidence = CONFIDENCE_CERTAIN,
 		.align = 8,

@@ -17,14 +17,14 @@ static struct {
 } planted_line __attribute__((__aligned__(256)));
 
 /*
- * Without the fence, loads would be served from the store buffer and look like
- * hits. An atomic addition would do on x86, but has no data source on Arm.
+ * Plain increments would be served from the store buffer, and look like hits.
+ * The load is for Arm, where an atomic operation may have no data source.
  */
 static void *count_forever(void *counter)
 {
 	for (u64 *own = counter;;) {
-		__atomic_store_n(own, __atomic_load_n(own, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
-		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+		__atomic_fetch_add(own, 1, __ATOMIC_SEQ_CST);
+		__atomic_load_n(own, __ATOMIC_RELAXED);
 	}
 	return NULL;
 }
