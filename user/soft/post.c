@@ -3,7 +3,7 @@
 
 #define MAX_TRAPS (DEBUG_REGISTERS * MAX_BUDGET)
 
-int post_aim(struct post *post)
+bool post_aim(struct post *post)
 {
 	struct watchpoints *set = post->watched.set;
 
@@ -11,11 +11,13 @@ int post_aim(struct post *post)
 		const struct watch *watch = &post->queue[--post->nr_queued];
 		const int err = watchpoint_aim(set, post->nr_aimed, watch);
 
-		if (err)
-			return err;
+		if (err) {
+			post->nr_queued = 0;
+			return err != -EINVAL;
+		}
 		post->only_writes = watch->only_writes;
 	}
-	return 0;
+	return true;
 }
 
 /* The traps of one arming of one post, ours or not. */

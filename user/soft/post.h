@@ -29,8 +29,8 @@ struct post {
 	u32 traps; /* in the last arming */
 };
 
-/* Aims as many queued watches as there are slots. Returns -errno if one was refused. */
-int post_aim(struct post *post);
+/* Aims as many queued watches as there are slots. False if the kernel refuses the line. */
+bool post_aim(struct post *post);
 
 /* Adds the traps of a disarmed post to @sightings, with their rates. */
 void post_collect(struct post *post, struct survey *survey, struct sightings *sightings,

@@ -252,7 +252,7 @@ bool visit_arm(struct visit *visit)
 	}
 	visit_for_each_post(post, visit)
 	{
-		if (post_aim(post)) {
+		if (!post_aim(post)) {
 			visit->finding = FOUND_REFUSED;
 			return false;
 		}

@@ -12,7 +12,7 @@
 
 /* Room for every budget, in samples without a stack and with one. */
 #define RING_BYTES (16 << 10)
-#define STACK_RING_BYTES (64 << 10)
+#define STACK_RING_BYTES (32 << 10)
 
 static struct perf_event_attr breakpoint_attr(const struct scope *scope)
 {
@@ -35,79 +35,123 @@ static struct perf_event_attr breakpoint_attr(const struct scope *scope)
 	return attr;
 }
 
-static int share_ring(struct watchpoints *set, bool stacks)
+/*
+ * Kernels that stop an event as it spends its budget, and lack the fix to
+ * hw_breakpoint_add(), never start it again: it traps without end and counts
+ * nothing. Opening a new one cures that, but on a CPU waits for a grace period.
+ */
+static bool spent_slots_restart(const struct scope *scope)
 {
-	if (ring_map(&set->ring, set->slots[0].fd, stacks ? STACK_RING_BYTES : RING_BYTES))
+	static enum { UNTRIED, NO, YES } answer;
+	struct perf_event_attr attr = breakpoint_attr(scope);
+	int fd __close = -1;
+	u64 bait = 0, count = 0;
+
+	if (answer == UNTRIED) {
+		attr.bp_addr = (uintptr_t)&bait;
+		fd = event_open(&attr, 0, -1, 0);
+		for (u32 i = 0; i < 2 && !ioctl(fd, PERF_EVENT_IOC_REFRESH, 1); i++) {
+			__atomic_store_n(&bait, i, __ATOMIC_RELAXED);
+			ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+		}
+		answer = read(fd, &count, sizeof(count)) > 0 && count == 2 ? YES : NO;
+	}
+	return answer == YES;
+}
+
+static int open_on_actor(const struct watchpoints *set, struct perf_event_attr *attr)
+{
+	return set->scope->by_task ? scope_open(set->scope, attr, set->actor, -1) :
+				     scope_open(set->scope, attr, 0, set->actor);
+}
+
+static int open_ring(struct watchpoints *set)
+{
+	struct perf_event_attr attr = scope_attr(set->scope);
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.disabled = 1;
+	attr.exclude_kernel = 1;
+	set->ring_fd = open_on_actor(set, &attr);
+	if (set->ring_fd < 0)
 		return -errno;
-	for (u32 i = 1; i < set->len; i++)
-		if (ioctl(set->slots[i].fd, PERF_EVENT_IOC_SET_OUTPUT, set->slots[0].fd))
-			return -errno;
+	if (ring_map(&set->ring, set->ring_fd,
+		     set->scope->options->stacks ? STACK_RING_BYTES : RING_BYTES)) {
+		const int err = -errno;
+
+		close(set->ring_fd);
+		return err;
+	}
+	return 0;
+}
+
+static int open_slot(struct watchpoints *set, struct watchpoint *point)
+{
+	*point = (struct watchpoint){ .fd = open_on_actor(set, &set->attr) };
+	if (point->fd < 0)
+		return -errno;
+	/* Without the ring a slot shows nothing, and does no harm. */
+	ioctl(point->fd, PERF_EVENT_IOC_SET_OUTPUT, set->ring_fd);
 	return 0;
 }
 
 int watchpoints_open(struct watchpoints *set, const struct scope *scope, u32 actor)
 {
-	int err = -ENOSPC;
+	int err;
 
-	*set = (struct watchpoints){
-		.attr = breakpoint_attr(scope),
-		.actor = actor,
-	};
-	while (set->len < DEBUG_REGISTERS) {
-		const int fd = scope->by_task ? scope_open(scope, &set->attr, actor, -1) :
-						scope_open(scope, &set->attr, 0, actor);
-
-		if (fd < 0) {
-			err = -errno;
-			break;
-		}
-		set->slots[set->len++].fd = fd;
+	*set = (struct watchpoints){ .scope = scope, .attr = breakpoint_attr(scope), .actor = actor };
+	err = open_ring(set);
+	while (!err && set->len < DEBUG_REGISTERS) {
+		err = open_slot(set, &set->slots[set->len]);
+		set->len += !err;
 	}
 	if (set->len)
 		close(set->slots[--set->len].fd);
 	if (set->len)
-		err = share_ring(set, scope->options->stacks);
-	if (err)
-		watchpoints_close(set);
+		return 0;
+	watchpoints_close(set);
 	return err;
 }
 
 void watchpoints_close(struct watchpoints *set)
 {
-	ring_unmap(&set->ring);
 	while (set->len)
-		close(set->slots[--set->len].fd);
+		close_fd(&set->slots[--set->len].fd);
+	if (set->ring.page)
+		close(set->ring_fd);
+	ring_unmap(&set->ring);
 }
 
 int watchpoint_aim(struct watchpoints *set, u32 slot, const struct watch *watch)
 {
 	struct watchpoint *point = &set->slots[slot];
+	int err = 0;
 
 	set->attr.bp_addr = watch->addr;
 	set->attr.bp_len = watch->len;
 	set->attr.bp_type = watch->only_writes ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
+	if (point->fd < 0 || (point->count && !point->credit && !spent_slots_restart(set->scope))) {
+		close_fd(&point->fd);
+		err = open_slot(set, point);
+	} else if (ioctl(point->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &set->attr)) {
+		err = -errno;
+	}
 	point->addr = watch->addr;
 	point->len = watch->len;
 	point->budget = max(watch->budget, point->credit);
-	return ioctl(point->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &set->attr) ? -errno : 0;
+	return err == -EPERM ? -EINVAL : err;
 }
 
 /* A refresh adds to what is left of the last one, and a sum of 0 would mean no limit. */
 void watchpoint_arm(struct watchpoints *set, u32 slot)
 {
 	struct watchpoint *point = &set->slots[slot];
-	const bool was_spent = point->count && !point->credit;
-	const u64 period = 1;
 
 	point->armed_at = monotonic_ns();
-	if (ioctl(point->fd, PERF_EVENT_IOC_REFRESH, point->budget - point->credit))
-		return;
-	point->credit = point->budget;
-	point->is_armed = true;
-
-	/* Some kernels leave a spent breakpoint stopped, until its period is set. */
-	if (was_spent)
-		ioctl(point->fd, PERF_EVENT_IOC_PERIOD, &period);
+	point->is_armed = !ioctl(point->fd, PERF_EVENT_IOC_REFRESH, point->budget - point->credit);
+	if (point->is_armed)
+		point->credit = point->budget;
 }
 
 void watchpoints_disarm(struct watchpoints *set)
@@ -119,7 +163,7 @@ void watchpoints_disarm(struct watchpoints *set)
 			continue;
 		point->is_armed = false;
 		ioctl(point->fd, PERF_EVENT_IOC_DISABLE, 0);
-		/* The count is exact even if the ring overflowed. When in doubt, assume it spent. */
+		/* The count is exact even if the ring overflowed. In doubt, assume it spent. */
 		if (read(point->fd, &count, sizeof(count)) != sizeof(count))
 			count = point->count + point->credit;
 		point->credit -= min_t(u64, point->credit, count - point->count);

@@ -6,10 +6,10 @@
 #include "soft/scope.h"
 
 #define DEBUG_REGISTERS 4
-#define MAX_BUDGET 16
+#define MAX_BUDGET 12
 
 struct watchpoint {
-	int fd;
+	int fd; /* or -1 */
 	u32 credit; /* traps until the kernel disables it */
 	u32 budget; /* the same, when it was armed */
 	u64 count; /* of all its traps */
@@ -20,8 +20,10 @@ struct watchpoint {
 };
 
 struct watchpoints {
+	const struct scope *scope;
 	struct perf_event_attr attr;
 	struct ring ring;
+	int ring_fd; /* an event of its own, so that slots can come and go */
 	u32 actor;
 	u32 len; /* 0 if closed */
 	struct watchpoint slots[DEBUG_REGISTERS];
@@ -41,7 +43,10 @@ struct watch {
 	bool only_writes;
 };
 
-/* Prepares a slot, and may sleep. -EINVAL if the kernel refuses the address. */
+/*
+ * Prepares a slot, and may sleep. Returns -EINVAL if the kernel refuses the
+ * address, and another errno if the slot or its thread is gone.
+ */
 int watchpoint_aim(struct watchpoints *set, u32 slot, const struct watch *watch);
 /* Starts a slot that was aimed. */
 void watchpoint_arm(struct watchpoints *set, u32 slot);
