@@ -12,6 +12,7 @@
 struct guess {
 	u64 addr;
 	bool stalled; /* a tick here is time spent waiting for it */
+	bool writes;
 };
 
 /*

@@ -7,7 +7,8 @@
 /* A stall says more than a mention does. One of either could be any cache miss. */
 #define STALL_VOTES 4
 #define MIN_VOTES (STALL_VOTES + 1)
-#define MAX_BACKOFF 6
+#define MAX_BACKOFF 4
+#define TRUSTED_VISITS 3
 
 struct candidates {
 	struct candidate lines[WAYS << SET_BITS];
@@ -50,19 +51,23 @@ struct candidate *candidates_find(struct candidates *candidates, u32 pid, u64 ad
 /* How likely a visit is to find something, in no particular unit. */
 static double promise(const struct candidate *line)
 {
-	const double odds = line->contended ? 256 : line->nr_users > 1 ? 64 : 1;
+	double odds = line->nr_users < 2 ? 1 : line->written ? 64 : 4;
 
-	return odds / (1U << 2 * min_t(u32, line->quiet_visits, MAX_BACKOFF));
+	if (line->trust)
+		return 128;
+	if (!line->visited)
+		odds *= 8;
+	return odds / (1U << 3 * min_t(u32, line->quiet_visits, MAX_BACKOFF));
 }
 
-/* Votes a second, with a line's first and last moments given the benefit of the doubt. */
+/* What we would lose by forgetting it. */
 static double worth(const struct candidate *line, u64 now)
 {
 	const u64 age = max_t(s64, now - line->since, 0) + NSEC_PER_SEC;
 
 	if (!line->addr)
 		return 0;
-	return (line->votes + 1.0) * (line->contended ? 256 : line->quiet_visits ? 8 : 1) / age;
+	return (line->votes + 1.0) * (line->trust ? 256 : line->visited ? 8 : 1) / age;
 }
 
 static struct candidate *make_room(struct candidates *candidates, const struct event *event,
@@ -100,6 +105,7 @@ void candidates_nominate(struct candidates *candidates, const struct guess *gues
 	candidate_add_user(line, actor);
 	line->votes += guess->stalled ? STALL_VOTES : 1;
 	line->stalls += guess->stalled;
+	line->written |= guess->writes;
 }
 
 /*
@@ -130,9 +136,12 @@ struct candidate *candidates_next(struct candidates *candidates, u64 now)
 void candidate_visited(struct candidate *line, enum finding finding, u64 now)
 {
 	line->refused = finding == FOUND_REFUSED;
-	if (finding != FOUND_ALONE)
-		line->quiet_visits = finding == FOUND_NOTHING ? line->quiet_visits + 1 : 0;
-	line->contended = finding == FOUND_CONTENDED;
+	if (finding != FOUND_ALONE) {
+		line->visited = true;
+		line->written |= finding >= FOUND_SHARED;
+		line->trust = finding == FOUND_CONTENDED ? TRUSTED_VISITS : line->trust - !!line->trust;
+		line->quiet_visits = finding == FOUND_NOTHING && !line->trust ? line->quiet_visits + 1 : 0;
+	}
 	line->since = now;
 	line->votes = 0;
 	line->stalls = 0;

@@ -11,6 +11,7 @@ enum finding {
 	FOUND_ALONE, /* there was no second actor to watch */
 	FOUND_NOTHING, /* one user, or no writer */
 	FOUND_SHARED, /* both, but they were not seen to alternate */
+	FOUND_STILL_SHARED, /* the same, but they did not long ago */
 	FOUND_CONTENDED,
 	FOUND_REFUSED, /* the kernel will not have it watched */
 };
@@ -21,7 +22,9 @@ struct candidate {
 	u32 users[MAX_USERS]; /* the actors that were last seen on it */
 	u32 nr_users;
 	u32 quiet_visits; /* in a row */
-	bool contended; /* at its last visit */
+	u32 trust; /* visits for which it may still be taken as contended without proof */
+	bool written; /* by code that nominated it */
+	bool visited;
 	bool refused;
 	/* Since its last visit, or its first nomination: */
 	u64 since;

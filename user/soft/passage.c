@@ -3,10 +3,22 @@
 
 #define REACH 64U /* bytes on either side */
 #define SMALLEST_PAGE 4096U
-#define CACHE_BITS 11
+#define CACHE_BITS 12
+
+/* An exec, a compiler or a new module can put other code at the same address. */
+#define USER_TRUST_NS (200 * NSEC_PER_MSEC)
+#define KERNEL_TRUST_NS (2 * NSEC_PER_SEC)
+
+struct entry {
+	u64 ip;
+	u64 digest; /* of the bytes: reading them again is cheaper than decoding */
+	u64 expires;
+	u32 pid;
+	struct passage passage;
+};
 
 struct passages {
-	struct passage slots[1 << CACHE_BITS];
+	struct entry slots[1 << CACHE_BITS];
 };
 
 /* The bytes from @first to @last are there; the address is that of bytes[REACH]. */
@@ -96,22 +108,31 @@ static void decode_passage(const struct text *text, struct passage *passage)
 	}
 }
 
-/* The key covers the bytes, so no exec, dlopen or compiler at run time can stale an entry. */
-const struct passage *passage_at(struct passages *passages, const struct memory *memory, u64 ip)
+static u64 digest_of(const struct text *text)
 {
-	struct passage *passage;
-	struct text text;
-	u64 key = ip;
+	u64 digest = text->ip;
 
+	for (size_t i = 0; i < ARRAY_SIZE(text->words); i++)
+		digest = kc2c_hash(digest, text->words[i]);
+	return digest;
+}
+
+const struct passage *passage_at(struct passages *passages, const struct memory *memory, u64 ip,
+				 u64 now)
+{
+	struct entry *entry = &passages->slots[kc2c_hash(0, ip) >> (64 - CACHE_BITS)];
+	const u32 pid = kc2c_is_kernel(ip) ? 0 : memory->pid;
+	struct text text;
+
+	if (entry->ip == ip && entry->pid == pid && now < entry->expires)
+		return &entry->passage;
 	if (!read_text(memory, ip, &text))
 		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(text.words); i++)
-		key = kc2c_hash(key, text.words[i]);
-
-	passage = &passages->slots[key >> (64 - CACHE_BITS)];
-	if (passage->key != key) {
-		decode_passage(&text, passage);
-		passage->key = key;
-	}
-	return passage;
+	if (entry->digest != digest_of(&text))
+		decode_passage(&text, &entry->passage);
+	entry->ip = ip;
+	entry->pid = pid;
+	entry->digest = digest_of(&text);
+	entry->expires = now + (pid ? USER_TRUST_NS : KERNEL_TRUST_NS);
+	return &entry->passage;
 }

@@ -11,7 +11,6 @@
 
 /* Each instruction can fall through to the next. */
 struct passage {
-	u64 key;
 	u32 len;
 	u32 at; /* the index of the one at the address, and so how many precede it */
 	struct insn insns[PASSAGE_BEFORE + PASSAGE_AFTER];
@@ -24,6 +23,6 @@ struct passages *passages_create(void);
 void passages_destroy(struct passages *passages);
 
 /* NULL if the code cannot be read. Valid until the next call. */
-const struct passage *passage_at(struct passages *passages, const struct memory *memory, u64 ip);
+const struct passage *passage_at(struct passages *passages, const struct memory *memory, u64 ip, u64 now);
 
 #endif

@@ -2,7 +2,9 @@
 #include "soft/roster.h"
 
 /* Opening anew is how we learn that a debugger took the register that we left. */
-#define LEASE_NS (500 * NSEC_PER_MSEC)
+#define THREAD_LEASE_NS (500 * NSEC_PER_MSEC)
+/* On a CPU, that takes a grace period. */
+#define CPU_LEASE_NS (4 * NSEC_PER_SEC)
 /* Actors that ran within this long of each other take turns at being watched. */
 #define SHUFFLE_NS (20 * NSEC_PER_MSEC)
 #define FAVOUR_NS (100 * NSEC_PER_MSEC)
@@ -161,7 +163,7 @@ void roster_expire(struct roster *roster, const struct scope *scope, u64 now)
 {
 	if (now < roster->lease_end)
 		return;
-	roster->lease_end = now + LEASE_NS;
+	roster->lease_end = now + (scope->by_task ? THREAD_LEASE_NS : CPU_LEASE_NS);
 	for (u32 i = 0; i < MAX_WATCHED; i++)
 		watchpoints_close(&roster->sets[i]);
 	if (scope->by_task)

@@ -7,7 +7,8 @@
 #include "soft/ticks.h"
 #include "soft/visit.h"
 
-#define DEFAULT_FREQ 500U
+/* A prime, to stay out of step with the scheduler's tick. */
+#define DEFAULT_FREQ 307U
 /* One thread reads them all, so a large machine gets fewer on each CPU. */
 #define MAX_TICKS_A_SECOND 16000U
 /* Faster than this, the rings would fill between two steps. */
@@ -19,8 +20,9 @@
  */
 #define PATIENCE 70
 #define MIN_STEP_MS 3
-#define MAX_STEP_MS 25
+#define MAX_STEP_MS 16
 #define IDLE_STEP_MS 10
+#define MAX_STUDY_NS (10 * NSEC_PER_MSEC)
 
 /* A line that went unvisited for longer is not assumed to have been the same all along. */
 #define MAX_INTERVAL_NS (5 * NSEC_PER_SEC)
@@ -56,23 +58,32 @@ static u32 frequency(const struct record_options *options)
 	return min(DEFAULT_FREQ, MAX_TICKS_A_SECOND / (cpus_count(&online) ?: 1));
 }
 
+static void study_tick(struct soft *soft, const struct event *tick)
+{
+	const struct passage *passage = survey_passage(&soft->survey, tick);
+
+	soft->nr_ticks++;
+	soft->unread_ticks += !passage && !kc2c_is_kernel(tick->ip);
+	survey_nominate(&soft->survey, passage, tick, true);
+}
+
+/* Ticks that come faster than their code can be decoded are only counted. */
 static void read_ticks(struct soft *soft, struct sink *sink)
 {
+	const u64 share_ns = MAX_STUDY_NS / soft->ticks.rings.len;
 	struct survey *survey = &soft->survey;
 	struct event tick;
 
 	vec_for_each(ring, &soft->ticks.rings) {
-		while (event_next(&ring->ring, &soft->ticks.attr, &tick, &survey->lost)) {
-			const struct passage *passage;
+		const u64 start = monotonic_ns();
 
+		while (event_next(&ring->ring, &soft->ticks.attr, &tick, &survey->lost)) {
 			if (!scope_covers(&survey->scope, &tick))
 				continue;
-			passage = survey_passage(survey, &tick);
-			soft->nr_ticks++;
-			soft->unread_ticks += !passage && !kc2c_is_kernel(tick.ip);
 			roster_saw(&survey->roster, &survey->scope, &tick);
-			survey_nominate(survey, passage, &tick, true);
 			submit_tick(sink, &tick);
+			if (monotonic_ns() - start < share_ns)
+				study_tick(soft, &tick);
 		}
 	}
 	if (survey->lost)
@@ -102,7 +113,7 @@ static void end_visit(struct soft *soft, struct sink *sink)
 	const u64 now = monotonic_ns();
 
 	submit_sightings(sink, sightings,
-			 line && visit->finding == FOUND_CONTENDED ? price(soft, line, now) : 0);
+			 line && visit_is_contended(visit) ? price(soft, line, now) : 0);
 	if (line) {
 		vec_for_each(hit, &sightings->hits)
 			candidate_add_user(line, visit->posts[hit->post].watched.actor.id);

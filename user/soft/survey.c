@@ -27,7 +27,7 @@ const struct passage *survey_passage(struct survey *survey, const struct event *
 {
 	const struct memory memory = { survey->kcore, event->pid };
 
-	return event->is_64bit ? passage_at(survey->passages, &memory, event->ip) : NULL;
+	return event->is_64bit ? passage_at(survey->passages, &memory, event->ip, event->time) : NULL;
 }
 
 void survey_nominate(struct survey *survey, const struct passage *passage,
@@ -38,12 +38,13 @@ void survey_nominate(struct survey *survey, const struct passage *passage,
 	const u32 len = guess_accesses(passage, event, &memory, guesses);
 
 	for (u32 i = 0; i < len; i++) {
-		struct guess guess = { guesses[i].addr, false };
+		struct guess guess = { guesses[i].addr };
 		bool is_first = true;
 
 		/* One vote for each line, however many of its fields the code uses. */
 		for (u32 j = 0; j < len; j++) {
 			if (guesses[j].addr / LINE_SIZE == guess.addr / LINE_SIZE) {
+				guess.writes |= guesses[j].writes;
 				guess.stalled |= is_tick && guesses[j].stalled;
 				is_first &= j >= i;
 			}

@@ -7,6 +7,8 @@
 #define TURNS_BUDGET MAX_BUDGET
 /* One return may be two threads that took turns once. */
 #define MIN_RETURNS 2
+#define MIN_STALLS 8
+#define FILTER_EVERY_NS NSEC_PER_SEC
 
 #define visit_for_each_post(post, visit) \
 	for (struct post *post = (visit)->posts; post < (visit)->posts + (visit)->nr_posts; post++)
@@ -71,6 +73,7 @@ static void plan_writes(struct visit *visit)
 		const u32 unsure = (post->spent_words & usage.used & ~usage.written) |
 				   usage.undecoded;
 
+		visit->filtered |= unsure;
 		for (u32 words = unsure; words; words &= words - 1)
 			queue(post, __ffs(words) * WORD_SIZE,
 			      (struct watch){ .len = WORD_SIZE,
@@ -99,7 +102,7 @@ static void plan_turns(struct visit *visit)
 	{
 		const struct usage usage = usage_of(visit, post);
 
-		watch.only_writes = post == writer;
+		watch.only_writes = post == writer && visit->filtered;
 		if (usage.used)
 			queue(post,
 			      busiest(post == writer ? usage.writes : usage.accesses) * WORD_SIZE,
@@ -164,13 +167,16 @@ static void next_stage(struct visit *visit)
 
 	visit->stage = stage;
 	if (stage == STAGE_WRITES && has_two_users(visit)) {
-		plan_writes(visit);
-	} else if (stage == STAGE_TURNS && is_written(visit)) {
-		if (!contended) {
+		if (visit->may_filter)
+			plan_writes(visit);
+	} else if ((stage == STAGE_TURNS || stage == STAGE_TURNS_AGAIN) && is_written(visit)) {
+		if (!contended && visit->trusted) {
+			visit->finding = FOUND_STILL_SHARED;
+		} else if (!contended) {
 			visit->finding = FOUND_SHARED;
 			plan_turns(visit);
 		}
-	} else if (stage == STAGE_BYTES && contended) {
+	} else if (stage == STAGE_BYTES && visit_is_contended(visit)) {
 		plan_bytes(visit);
 	} else {
 		visit->stage = STAGE_DONE;
@@ -181,6 +187,23 @@ static u64 line_in(const struct sightings *sightings, const struct shared_byte *
 {
 	return sightings->shared && pid != sightings->pid ? memory_address_of(pid, byte) :
 							    sightings->addr;
+}
+
+/*
+ * To change the type of a CPU's watchpoint, the kernel waits for a grace period,
+ * which is slow and is contention of our own making. Where the code tells reads
+ * from writes, only a line that stalls is worth it, and not often.
+ */
+static bool may_filter(struct survey *survey, const struct candidate *line)
+{
+	const u64 now = monotonic_ns();
+
+	if (survey->scope.by_task || (!line->pid && !survey->kcore))
+		return true;
+	if (line->stalls < MIN_STALLS || now < survey->next_filter)
+		return false;
+	survey->next_filter = now + FILTER_EVERY_NS;
+	return true;
 }
 
 bool visit_begin(struct visit *visit, struct survey *survey, const struct candidate *line)
@@ -216,6 +239,9 @@ bool visit_begin(struct visit *visit, struct survey *survey, const struct candid
 		visit->nr_posts = 0;
 	visit->stage = STAGE_ACCESSES;
 	visit->finding = FOUND_NOTHING;
+	visit->trusted = line->trust;
+	visit->may_filter = may_filter(survey, line);
+	visit->filtered = false;
 	plan_accesses(visit);
 	return visit->nr_posts;
 }

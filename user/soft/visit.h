@@ -12,6 +12,7 @@ enum stage {
 	STAGE_ACCESSES, /* who touches each word, and how often */
 	STAGE_WRITES, /* writes that a flood of reads hid */
 	STAGE_TURNS, /* whether a writer and another user alternate */
+	STAGE_TURNS_AGAIN, /* in case one of them was kept from running */
 	STAGE_BYTES, /* where in their word the accesses of unknown address lie */
 	STAGE_DONE,
 };
@@ -22,6 +23,9 @@ struct visit {
 	u32 nr_posts; /* 0 between visits */
 	enum stage stage;
 	enum finding finding;
+	bool trusted; /* the line was proved contended not long ago */
+	bool may_filter; /* may watch for writes alone */
+	bool filtered;
 	u32 traps; /* on the busiest post, in the last arming */
 };
 
@@ -33,5 +37,10 @@ bool visit_arm(struct visit *visit);
 void visit_collect(struct visit *visit, struct survey *survey);
 
 void visit_free(struct visit *visit);
+
+static inline bool visit_is_contended(const struct visit *visit)
+{
+	return visit->finding == FOUND_CONTENDED || visit->finding == FOUND_STILL_SHARED;
+}
 
 #endif

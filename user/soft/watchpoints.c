@@ -12,7 +12,7 @@
 
 /* Room for every budget, in samples without a stack and with one. */
 #define RING_BYTES (16 << 10)
-#define STACK_RING_BYTES (32 << 10)
+#define STACK_RING_BYTES (64 << 10)
 
 static struct perf_event_attr breakpoint_attr(const struct scope *scope)
 {

@@ -6,7 +6,7 @@
 #include "soft/scope.h"
 
 #define DEBUG_REGISTERS 4
-#define MAX_BUDGET 12
+#define MAX_BUDGET 24
 
 struct watchpoint {
 	int fd; /* or -1 */
