@@ -24,11 +24,18 @@ void kc2c_recording_unlock(void)
 	mutex_unlock(&recording_lock);
 }
 
+/*
+ * The thread stays on the CPU that made the summary: if it moved, the summary
+ * would follow it from cache to cache. It is not bound, so hotplug and taskset
+ * can still move it.
+ */
 static int run_epochs(void *data)
 {
 	struct kc2c_recording *recording = data;
 	unsigned int ms = KC2C_FIRST_EPOCH_MS;
 
+	set_cpus_allowed_ptr(current, cpumask_of(recording->collector->home_cpu));
+	set_user_nice(current, MIN_NICE);
 	for (;;) {
 		set_current_state(TASK_IDLE);
 		if (kthread_should_stop())
@@ -39,24 +46,6 @@ static int run_epochs(void *data)
 		ms = kc2c_collector_collect(recording->collector);
 	}
 	__set_current_state(TASK_RUNNING);
-	return 0;
-}
-
-/*
- * The thread stays on the CPU that made the summary: if it moved, the summary
- * would follow it from cache to cache. It is not bound, so hotplug and taskset
- * can still move it.
- */
-static int start_epochs(struct kc2c_recording *recording)
-{
-	struct task_struct *thread = kthread_create(run_epochs, recording, "kc2c_collector");
-
-	if (IS_ERR(thread))
-		return PTR_ERR(thread);
-	set_cpus_allowed_ptr(thread, cpumask_of(recording->collector->home_cpu));
-	set_user_nice(thread, MIN_NICE);
-	recording->thread = thread;
-	wake_up_process(thread);
 	return 0;
 }
 
@@ -82,7 +71,8 @@ struct kc2c_recording *kc2c_recording_start(struct kc2c_request *request, struct
 	if (err)
 		goto err_collector;
 
-	err = start_epochs(recording);
+	recording->thread = kthread_run(run_epochs, recording, "kc2c_collector");
+	err = PTR_ERR_OR_ZERO(recording->thread);
 	if (err)
 		goto err_sampler;
 
