@@ -6,6 +6,7 @@
 #include "netlink.h"
 #include "snapshot.h"
 #include "submit.h"
+#include "symbols.h"
 
 /* Each status, at most, with room for its context. */
 #define STATUS_SIZE (KC2C_MAX_CONTEXT + sizeof(struct kc2c_stats) + 256)
@@ -168,6 +169,31 @@ static int get_status(struct kc2c_recording *recording, struct genl_info *info)
 	return err;
 }
 
+static int lookup(struct kc2c_recording *recording, struct genl_info *info)
+{
+	struct kc2c_symbol symbol;
+	struct sk_buff *skb;
+	void *header;
+	int found;
+
+	if (GENL_REQ_ATTR_CHECK(info, KC2C_A_ADDRESS))
+		return -EINVAL;
+	found = kc2c_symbols_find(nla_get_u64(info->attrs[KC2C_A_ADDRESS]), &symbol);
+	if (found < 0)
+		return found;
+
+	skb = genlmsg_new(nla_total_size(sizeof(symbol)), GFP_KERNEL);
+	if (!skb)
+		return -ENOMEM;
+	header = genlmsg_put_reply(skb, info, &family, 0, KC2C_CMD_LOOKUP);
+	if (!header || nla_put(skb, KC2C_A_SYMBOLS, found * sizeof(symbol), &symbol)) {
+		nlmsg_free(skb);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
+}
+
 /* Every request but a dump: checks the sender, and runs its action under the lock. */
 static int dispatch(struct sk_buff *skb, struct genl_info *info)
 {
@@ -175,7 +201,7 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info)
 				      struct genl_info * info) = {
 		[KC2C_CMD_START] = start,     [KC2C_CMD_STOP] = stop,
 		[KC2C_CMD_RELEASE] = release, [KC2C_CMD_STATUS] = get_status,
-		[KC2C_CMD_SUBMIT] = submit,
+		[KC2C_CMD_SUBMIT] = submit,   [KC2C_CMD_LOOKUP] = lookup,
 	};
 	int err = check_access(skb, info->genlhdr->cmd, info->extack);
 
@@ -276,6 +302,10 @@ static const struct nla_policy submit_policy[KC2C_A_LOST + 1] = {
 	[KC2C_A_LOST] = { .type = NLA_U64 },
 };
 
+static const struct nla_policy lookup_policy[KC2C_A_ADDRESS + 1] = {
+	[KC2C_A_ADDRESS] = { .type = NLA_U64 },
+};
+
 /* A command with no policy takes no attributes. */
 static const struct genl_ops ops[] = {
 	{
@@ -311,6 +341,12 @@ static const struct genl_ops ops[] = {
 		.doit = dispatch,
 		.policy = submit_policy,
 		.maxattr = ARRAY_SIZE(submit_policy) - 1,
+	},
+	{
+		.cmd = KC2C_CMD_LOOKUP,
+		.doit = dispatch,
+		.policy = lookup_policy,
+		.maxattr = ARRAY_SIZE(lookup_policy) - 1,
 	},
 };
 

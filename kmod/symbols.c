@@ -149,6 +149,19 @@ int kc2c_symbols_add(struct kc2c_symbols *symbols, const struct kc2c_symbol_quer
 	return err;
 }
 
+int kc2c_symbols_find(u64 addr, struct kc2c_symbol *symbol)
+{
+	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
+	bool found;
+
+	if (!text)
+		return -ENOMEM;
+	sprint_symbol(text, addr);
+	found = parse_symbol(text, addr, symbol);
+	kfree(text);
+	return found;
+}
+
 int kc2c_symbols_append(struct kc2c_symbols *symbols, const struct kc2c_symbols *more)
 {
 	const int err = reserve(symbols, more->len);

@@ -28,6 +28,8 @@ struct kc2c_symbol_query {
 
 /* Adds the symbols of all code, and of every global on a line that has one. May sleep. */
 int kc2c_symbols_add(struct kc2c_symbols *symbols, const struct kc2c_symbol_query *query);
+/* Returns how many symbols hold @addr, 0 or 1, or -ENOMEM. May sleep. */
+int kc2c_symbols_find(u64 addr, struct kc2c_symbol *symbol);
 int kc2c_symbols_append(struct kc2c_symbols *symbols, const struct kc2c_symbols *more);
 void kc2c_symbols_free(struct kc2c_symbols *symbols);
 

@@ -34,6 +34,7 @@ enum kc2c_cmd {
 	KC2C_CMD_STATUS,
 	KC2C_CMD_SNAPSHOT,
 	KC2C_CMD_SUBMIT,
+	KC2C_CMD_LOOKUP,
 };
 
 enum kc2c_attr {
@@ -73,6 +74,9 @@ enum kc2c_attr {
 	KC2C_A_FRAMES, /* u64: stacks, each a length and its frames */
 	KC2C_A_OWNERS, /* struct kc2c_owner */
 	KC2C_A_SYMBOLS, /* struct kc2c_symbol */
+
+	/* LOOKUP, which replies with SYMBOLS of one row or none */
+	KC2C_A_ADDRESS, /* u64 */
 
 	__KC2C_A_MAX
 };

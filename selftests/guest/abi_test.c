@@ -299,7 +299,7 @@ static int count_refusals(int (*change)(int arg), int arg)
 	if (change(arg))
 		abort();
 	client = client_open();
-	for (u8 cmd = KC2C_CMD_SUBMIT; cmd >= KC2C_CMD_START; cmd--)
+	for (u8 cmd = KC2C_CMD_LOOKUP; cmd >= KC2C_CMD_START; cmd--)
 		refusals += client_command(client, cmd) == -EPERM &&
 			    !client->reply[KC2C_A_STATE].size;
 	_exit(refusals);
@@ -307,7 +307,7 @@ static int count_refusals(int (*change)(int arg), int arg)
 
 TEST_F(abi, only_perfmon_and_sys_admin_of_the_initial_namespace_get_in)
 {
-	const int nr_commands = KC2C_CMD_SUBMIT;
+	const int nr_commands = KC2C_CMD_LOOKUP;
 
 	ASSERT_EQ(0, client_start_submitted(self->client, 0));
 	EXPECT_EQ(nr_commands, count_refusals(become_nobody, 0));

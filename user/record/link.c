@@ -247,6 +247,20 @@ int link_release(struct link *link, u64 id)
 	return transact(link, msg, NULL, NULL);
 }
 
+bool link_lookup(struct link *link, u64 addr, struct kc2c_symbol *symbol)
+{
+	struct nl_msg *msg = new_request(link, KC2C_CMD_LOOKUP);
+	struct snapshot reply = {};
+	bool found;
+
+	nla_put_u64(msg, KC2C_A_ADDRESS, addr);
+	found = !transact(link, msg, NULL, &reply) && reply.symbols.len;
+	if (found)
+		*symbol = reply.symbols.items[0];
+	snapshot_free(&reply);
+	return found;
+}
+
 int link_snapshot(struct link *link, struct link_status *status, struct snapshot *snapshot)
 {
 	int err;

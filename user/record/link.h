@@ -45,6 +45,9 @@ int link_stop(struct link *link, u64 id, bool keep, const struct link_context *c
 int link_release(struct link *link, u64 id);
 int link_snapshot(struct link *link, struct link_status *status, struct snapshot *snapshot);
 
+/* What kallsyms says of a kernel address, without reading all of it. False if nothing. */
+bool link_lookup(struct link *link, u64 addr, struct kc2c_symbol *symbol);
+
 /* The sink sends in batches. A flush sends the rest, and tells of any failure since. */
 struct sink *link_sink(struct link *link);
 int link_flush(struct link *link);

@@ -5,6 +5,7 @@
 
 #include "record/snapshot.h"
 
+struct link;
 struct maps;
 
 struct naming_options {
@@ -21,6 +22,7 @@ struct naming_input {
 	/* Missing when a saved profile is named again, from other files. */
 	const struct snapshot *snapshot;
 	struct maps *maps;
+	struct link *link; /* to the module that recorded it */
 };
 
 /* Fails only for a file that the user named; any other lack becomes a note. */

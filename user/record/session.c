@@ -374,6 +374,7 @@ int session_profile(struct session *session, const struct naming_options *naming
 		.live = true,
 		.snapshot = &snapshot,
 		.maps = session->maps,
+		.link = session->setup.link,
 	};
 	int err = take_snapshot(session, &snapshot, profile);
 
