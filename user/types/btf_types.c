@@ -334,5 +334,6 @@ bool btf_types_is_common(struct btf_types *types, struct ctype *type)
 		return false;
 	survey(&types->kernel);
 	/* Nobody allocates a bare word; it is a member of something. */
-	return type->size <= sizeof(long) || types->uses[type->ref] >= COMMON_MIN_USES;
+	return (type->size <= sizeof(long) && !ctype_is_flexible(type)) ||
+	       types->uses[type->ref] >= COMMON_MIN_USES;
 }

@@ -59,15 +59,19 @@ static bool same_words(const char *a, const char *b)
 	}
 }
 
-bool names_related(const char *a, const char *b)
+static bool has_word(const char *name, struct word word)
 {
-	for (struct word word; (word = next_word(&a)).len;) {
-		const char *rest = b;
+	for (struct word other; (other = next_word(&name)).len;)
+		if (same_word(word, other))
+			return true;
+	return false;
+}
 
-		for (struct word other; word.len >= MIN_WORD && (other = next_word(&rest)).len;)
-			if (same_word(word, other))
-				return true;
-	}
+bool names_related(const char *a, const char *b, const char *except)
+{
+	for (struct word word; (word = next_word(&a)).len;)
+		if (word.len >= MIN_WORD && has_word(b, word) && !has_word(except, word))
+			return true;
 	return false;
 }
 
@@ -172,6 +176,14 @@ const ctypes *cache_fitting(struct cache *cache, const struct namer *namer)
 				  &cache->fitting);
 	cache->searched = true;
 	return &cache->fitting;
+}
+
+void cache_saw(struct cache *cache, struct ctype *type)
+{
+	vec_for_each(seen, &cache->seen)
+		if (*seen == type)
+			return;
+	*vec_push(&cache->seen) = type;
 }
 
 bool cache_fits(const struct cache *cache, struct ctype *type)

@@ -86,12 +86,30 @@ bool ctype_is_record(struct ctype *type)
 	return type->kind == CTYPE_STRUCT || type->kind == CTYPE_UNION;
 }
 
+static void measure_members(struct ctype *record)
+{
+	struct cmember *last = NULL;
+
+	vec_for_each(member, &record->members) {
+		member->first_byte = member->bit_offset / 8;
+		member->nr_bytes = member->bit_size ?
+					   DIV_ROUND_UP(member->bit_offset % 8 + member->bit_size,
+							8) :
+					   member->type->size;
+		last = member;
+	}
+	/* Elsewhere than last, an empty array only marks a place. */
+	if (last && ctype_is_flexible(last->type))
+		last->nr_bytes = UINT32_MAX;
+}
+
 const cmembers *ctype_members(struct ctype *type)
 {
 	type = ctype_plain(type);
 	if (!type->loaded && ctype_is_record(type)) {
 		type->loaded = true;
 		type->pool->load_members(type->pool, type);
+		measure_members(type);
 	}
 	return &type->members;
 }
@@ -137,20 +155,10 @@ bool ctype_is_flexible(struct ctype *type)
 	return false;
 }
 
-bool cmember_holds(struct ctype *record, const struct cmember *member, u64 offset)
-{
-	const cmembers *members = ctype_members(record);
-	u64 bits = member->bit_size ?: member->type->size * 8ULL;
-
-	if (offset < member->bit_offset / 8)
-		return false;
-	/* Elsewhere than last, an empty array only marks a place. */
-	return offset * 8 < member->bit_offset + bits ||
-	       (member == &members->items[members->len - 1] && ctype_is_flexible(member->type));
-}
-
 static bool embeds(struct ctype *outer, u64 offset, struct ctype *inner, int depth)
 {
+	const cmembers *members = ctype_members(outer);
+
 	if (!offset && ctype_same(outer, inner))
 		return true;
 	if (depth > CTYPE_MAX_DEPTH)
@@ -161,8 +169,8 @@ static bool embeds(struct ctype *outer, u64 offset, struct ctype *inner, int dep
 		return outer->target->size &&
 		       embeds(outer->target, offset % outer->target->size, inner, depth + 1);
 
-	vec_for_each(member, ctype_members(outer))
-		if (cmember_holds(outer, member, offset) &&
+	vec_for_each(member, members)
+		if (cmember_holds(member, offset) &&
 		    embeds(member->type, offset - member->bit_offset / 8, inner, depth + 1))
 			return true;
 	return false;

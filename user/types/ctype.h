@@ -28,6 +28,9 @@ struct cmember {
 	u32 bit_offset;
 	u32 bit_size; /* 0 unless a bitfield */
 	u32 align; /* as declared, or 0 */
+	/* The bytes that it holds, set by ctype_members(). A flexible array holds all the rest. */
+	u32 first_byte;
+	u32 nr_bytes;
 };
 
 typedef VEC(struct cmember) cmembers;
@@ -76,8 +79,10 @@ bool ctype_same(struct ctype *a, struct ctype *b);
 /* Whether an instance may run on past its size, in a flexible array. */
 bool ctype_is_flexible(struct ctype *type);
 
-/* Whether @member of @record holds the byte at @offset of the record. */
-bool cmember_holds(struct ctype *record, const struct cmember *member, u64 offset);
+static inline bool cmember_holds(const struct cmember *member, u64 offset)
+{
+	return offset - member->first_byte < member->nr_bytes;
+}
 
 /* Whether @inner is @outer, or a part of it at any depth, at just that offset. */
 bool ctype_embeds(struct ctype *outer, s64 offset, struct ctype *inner);

@@ -6,6 +6,8 @@
 
 /* Source files that are searched for a struct, if BTF lacks it. */
 #define MAX_UNITS 8
+#define COSTLY_DWARF (1 << 20)
+#define COLD_SHARE 100
 
 static bool wants_declaration(const struct object *object, u32 binary)
 {
@@ -46,12 +48,22 @@ static void type_variables(struct namer *namer, u32 binary, Dwarf *dwarf, u64 sl
 			 dwarf_type_of(&namer->dwarf, &variables.items[number - 1].die),
 			 CONFIDENCE_CERTAIN, "declared so in DWARF");
 		namer_set_type(namer, vec_index(&profile->objects, object), &conclusion);
+		object->align = max(profile->types.items[object->type].align,
+				    dwarf_alignment_of(&variables.items[number - 1].die));
 	}
 	vec_free(&variables);
 	map_free(&numbers);
 }
 
-static void type_binary(struct namer *namer, u32 binary, const struct naming_input *input)
+/* To unpack the DWARF of a library takes longer than all the rest of naming. */
+static bool is_worth_reading(const struct profile *profile, struct image *image, u64 contended)
+{
+	return image_dwarf_cost(image) <= COSTLY_DWARF ||
+	       contended > profile->stats.contended / COLD_SHARE;
+}
+
+static void type_binary(struct namer *namer, u32 binary, u64 contended,
+			const struct naming_input *input)
 {
 	const struct profile *profile = namer->profile;
 	const char *path = profile_str(profile, profile->binaries.items[binary].path);
@@ -69,7 +81,7 @@ static void type_binary(struct namer *namer, u32 binary, const struct naming_inp
 	if (!image)
 		return;
 	*vec_push(&namer->images) = image;
-	if (image_dwarf(image))
+	if (is_worth_reading(profile, image, contended) && image_dwarf(image))
 		type_variables(namer, binary, image_dwarf(image), 0);
 }
 
@@ -77,15 +89,17 @@ static void type_from_dwarf(struct namer *namer, const struct naming_input *inpu
 {
 	const struct profile *profile = namer->profile;
 	bool *wanted __free = xcalloc(profile->binaries.len, sizeof(*wanted));
+	u64 *contended __free = xcalloc(profile->binaries.len, sizeof(*contended));
 
 	vec_for_each(site, &profile->sites) {
 		const struct object *object = object_of(namer, site);
 
 		wanted[object->binary] |= wants_declaration(object, object->binary);
+		contended[object->binary] += site->kind & KC2C_KIND_CONTENDED ? site->count : 0;
 	}
 	for (u32 binary = 1; binary < profile->binaries.len; binary++)
 		if (wanted[binary])
-			type_binary(namer, binary, input);
+			type_binary(namer, binary, contended[binary], input);
 }
 
 static void type_from_btf(struct namer *namer, const struct object *object)

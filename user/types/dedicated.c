@@ -5,18 +5,8 @@
  */
 #include "types/infer.h"
 
-/* Code puns types now and then: a queue's head passes for one of its entries. */
-#define VOICES_PER_DISSENT 8
 /* The busiest instructions are enough, and spare the analysis of the others. */
-#define MAX_VOICES 48
-
-struct voice {
-	const struct site *site;
-	const struct witness *witness;
-	u64 count;
-};
-
-typedef VEC(struct voice) voices;
+#define MAX_VOICES 24
 
 /* Reasons to believe in a type, from the weakest. */
 enum ground {
@@ -34,35 +24,6 @@ struct candidate {
 	s64 offset; /* of the claim */
 	u32 likeness; /* of the names: 0, 1 for a word or 2 for all */
 };
-
-static int busiest_first(const void *a, const void *b)
-{
-	const struct voice *x = a, *y = b;
-
-	return kc2c_cmp(y->count, x->count) ?: kc2c_cmp(x->site, y->site);
-}
-
-static void choose_voices(struct namer *namer, struct sites sites, voices *all)
-{
-	struct map numbers = {};
-
-	sites_for_each(site, sites)
-	{
-		u32 *number = map_slot(&numbers, site->code, site->object_offset);
-
-		if (!*number) {
-			vec_push(all)->site = site;
-			*number = all->len;
-		}
-		all->items[*number - 1].count += site->count;
-	}
-	map_free(&numbers);
-
-	vec_sort(all, busiest_first);
-	all->len = min_t(u32, all->len, MAX_VOICES);
-	vec_for_each(voice, all)
-		voice->witness = witness_of(&namer->witnesses, voice->site);
-}
 
 static void raise_ground(struct candidate *candidate, enum ground ground, const struct claim *claim,
 			 s64 offset)
@@ -105,7 +66,7 @@ static struct candidate weigh(const struct cache *cache, struct ctype *type, con
 		candidate.ground = GROUND_NAME;
 		candidate.likeness = 2;
 	} else {
-		candidate.likeness = names_related(cache->name, ctype_plain(type)->tag);
+		candidate.likeness = names_related(cache->name, ctype_plain(type)->tag, "");
 	}
 	vec_for_each(voice, all)
 		listen(&candidate, voice);
@@ -196,7 +157,7 @@ void infer_cache(struct namer *namer, struct cache *cache, struct sites sites,
 	struct contest contest = {};
 	voices all = {};
 
-	choose_voices(namer, sites, &all);
+	voices_choose(namer, sites, MAX_VOICES, &all);
 	vec_for_each(type, cache_fitting(cache, namer))
 		enter(&contest, weigh(cache, *type, &all));
 	enter_other_sizes(&contest, cache, &all);

@@ -26,7 +26,7 @@ static u64 number_or_zero(Dwarf_Die *die, u32 name)
 	return read_number(die, name, &value) ? value : 0;
 }
 
-static u32 declared_alignment(Dwarf_Die *die)
+u32 dwarf_alignment_of(Dwarf_Die *die)
 {
 	const u64 align = number_or_zero(die, DW_AT_alignment);
 
@@ -137,7 +137,7 @@ static struct ctype *convert(struct dwarf_types *types, Dwarf_Die *die, int dept
 
 	if (!type) {
 		type = convert_new(types, die, depth);
-		type->align = max(type->align, declared_alignment(die));
+		type->align = max(type->align, dwarf_alignment_of(die));
 	}
 	return type;
 }
@@ -180,7 +180,7 @@ static void load_members(struct ctype_pool *pool, struct ctype *record)
 		member = (struct cmember){
 			.name = dwarf_diename(&die) ?: "",
 			.type = type_of(types, &die, 0),
-			.align = declared_alignment(&die),
+			.align = dwarf_alignment_of(&die),
 		};
 		/* An empty base class has a size of 1, and takes up no room. */
 		if (place_member(&die, &member) &&

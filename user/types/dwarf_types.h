@@ -19,6 +19,9 @@ void dwarf_types_free(struct dwarf_types *types);
 /* The type of a variable. */
 struct ctype *dwarf_type_of(struct dwarf_types *types, Dwarf_Die *die);
 
+/* As declared, or 0. */
+u32 dwarf_alignment_of(Dwarf_Die *die);
+
 /* The struct with this tag, as the source file of the code at @addr has it, or NULL. */
 struct ctype *dwarf_struct_near(struct dwarf_types *types, Dwarf *dwarf, u64 addr, const char *tag);
 

@@ -11,10 +11,11 @@
 #define MAX_VISITS 4096
 
 /* Scores add up. A type that the code names outweighs any likeness of size. */
-#define SCORE_START 1
-#define SCORE_SIZE 2
-#define SCORE_PART 4
-#define SCORE_PADDING (-1)
+#define SCORE_START 2
+#define SCORE_SIZE 4
+#define SCORE_PART 8
+#define SCORE_PRIVATE (-1) /* the "__name" by which a union makes "name" writable */
+#define SCORE_PADDING (-8)
 
 struct leaf {
 	struct found_field field;
@@ -28,7 +29,9 @@ struct search {
 	bool wants_path;
 	char path[FIELD_PATH_LEN];
 	u32 visits;
+	u32 nr_leaves;
 	u32 nr_best;
+	u32 common_len; /* of the paths of the best */
 	struct leaf best[MAX_LEAVES];
 	bool pointers_differ;
 	bool all_locks;
@@ -51,18 +54,26 @@ static void add_leaf(struct search *search, const struct place *place, u32 size,
 	int score = flags & FIELD_PADDING ? SCORE_PADDING : place->score;
 	struct leaf *leaf;
 
+	/* To test or set a few bits, a compiler narrows an access to any member. */
 	if (place->offset == access->offset && !(flags & FIELD_PADDING))
-		score += SCORE_START + (size == access->size ? SCORE_SIZE : 0);
+		score += SCORE_START + (size == access->size && !access->mask ? SCORE_SIZE : 0);
+	search->nr_leaves++;
 	if (search->nr_best && score < search->best[0].score)
 		return;
 	if (!search->nr_best || score > search->best[0].score) {
 		search->nr_best = 0;
 		search->pointers_differ = false;
 		search->all_locks = true;
+		search->common_len = place->path_len;
 	} else if (!ctype_same(place->type, search->best[0].type) &&
 		   strcmp(place->type->name, search->best[0].type->name)) {
 		search->pointers_differ = true;
 	}
+	while (search->nr_best && search->common_len &&
+	       (search->common_len > place->path_len ||
+		search->path[search->common_len - 1] != '.' ||
+		strncmp(search->path, search->best[0].field.path, search->common_len) != 0))
+		search->common_len--;
 	search->all_locks &= !!(flags & FIELD_LOCK);
 	if (search->nr_best++ >= MAX_LEAVES)
 		return;
@@ -159,17 +170,19 @@ static bool touches_bitfield(const struct access *access, u64 first_bit, u32 bit
 static void visit_record(struct search *search, const struct place *place)
 {
 	const struct access *access = search->access;
+	const u64 offset = access->offset - place->offset;
+	const cmembers *members = ctype_members(place->type);
 	bool found = false;
 
-	vec_for_each(member, ctype_members(place->type)) {
-		u64 first_bit = place->offset * 8 + member->bit_offset;
-		struct place inner = *place;
+	vec_for_each(member, members) {
+		const u64 first_bit = place->offset * 8 + member->bit_offset;
+		struct place inner;
 
-		if (member->bit_size ?
-			    !touches_bitfield(access, first_bit, member->bit_size) :
-			    !cmember_holds(place->type, member, access->offset - place->offset))
+		if (member->bit_size ? !touches_bitfield(access, first_bit, member->bit_size) :
+				       !cmember_holds(member, offset))
 			continue;
 
+		inner = *place;
 		found = true;
 		inner.type = member->type;
 		inner.offset = first_bit / 8;
@@ -177,6 +190,9 @@ static void visit_record(struct search *search, const struct place *place)
 		if (inner.named)
 			extend_path(search, &inner, "%s%s", inner.path_len ? "." : "",
 				    member->name);
+		if (search->wants_path && ctype_plain(place->type)->kind == CTYPE_UNION &&
+		    !strncmp(member->name, "__", 2))
+			inner.score += SCORE_PRIVATE;
 		if (!member->bit_size) {
 			visit(search, inner);
 			continue;
@@ -235,15 +251,10 @@ static void join_paths(const struct search *search, struct found_field *field)
 	const u32 shown = min_t(u32, search->nr_best, MAX_LEAVES);
 	const char *first = search->best[0].field.path;
 	FILE *out = fmemopen(field->path, sizeof(field->path) - 1, "w");
-	size_t common = strlen(first);
+	const u32 common = search->common_len;
 
 	if (!out)
 		return;
-	for (u32 i = 1; i < shown; i++)
-		while (common && (first[common - 1] != '.' || search->nr_best > shown ||
-				  strncmp(first, search->best[i].field.path, common)))
-			common--;
-
 	fprintf(out, "%.*s{", (int)common, first);
 	for (u32 i = 0; i < shown; i++)
 		fprintf(out, "%s%s", i ? "|" : "", search->best[i].field.path + common);
@@ -269,6 +280,7 @@ void field_find(struct ctype *type, const char *variable, const struct access *a
 	}
 
 	*field = search.best[0].field;
+	field->had_choice = search.nr_leaves > 1;
 	if (search.nr_best == 1)
 		return;
 
@@ -276,6 +288,7 @@ void field_find(struct ctype *type, const char *variable, const struct access *a
 	for (u32 i = 1; i < min_t(u32, search.nr_best, MAX_LEAVES); i++)
 		if (search.best[i].field.size > field->size)
 			*field = search.best[i].field;
+	field->had_choice = true;
 	if (!(field->flags & FIELD_PADDING)) {
 		field->flags = FIELD_AMBIGUOUS | (search.all_locks ? FIELD_LOCK : 0);
 		join_paths(&search, field);

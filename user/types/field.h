@@ -27,6 +27,7 @@ struct found_field {
 	u64 offset;
 	u32 size;
 	u32 flags; /* enum field_flags */
+	bool had_choice; /* of several members, so the parts of an access may change it */
 };
 
 /*

@@ -39,7 +39,7 @@ static void find_member(struct namer *namer, const struct site *site, struct fou
 	struct part parts[MAX_PARTS];
 
 	field_find(type, name, &access, found);
-	if (!(found->flags & FIELD_AMBIGUOUS))
+	if (!found->had_choice || !site_is_on_contended_line(namer, site))
 		return;
 
 	access.parts = parts;
@@ -59,7 +59,7 @@ static bool find_untyped(struct namer *namer, const struct site *site, struct fo
 	const struct claim *claim = NULL;
 	bool lock = false;
 
-	if (kc2c_is_kernel(site->addr))
+	if (site_may_hold_structs(namer, site) && site_is_on_contended_line(namer, site))
 		claim = witness_holder(witness_of(&namer->witnesses, site), true);
 	if (claim) {
 		const struct access access = { -claim->part.offset, site->size };
@@ -79,13 +79,23 @@ static bool find_untyped(struct namer *namer, const struct site *site, struct fo
 	return lock || *found->path;
 }
 
+static bool is_free_pointer(struct namer *namer, const struct site *site)
+{
+	return object_of(namer, site)->class == OBJECT_SLAB && site->size == sizeof(void *) &&
+	       code_is_allocator(namer->profile, site->code) &&
+	       !witness_holder(witness_of(&namer->witnesses, site), true);
+}
+
 static u32 field_of(struct field_namer *fields, const struct site *site)
 {
 	struct namer *namer = fields->namer;
 	struct ctype *type = namer_type(namer, site->object);
 	struct found_field found;
 
-	if (type && (site->object_offset < type->size || ctype_is_flexible(type)))
+	if (is_free_pointer(namer, site))
+		found = (struct found_field){ "(free pointer)", site->object_offset, site->size,
+					      FIELD_UNTYPED };
+	else if (type && (site->object_offset < type->size || ctype_is_flexible(type)))
 		find_member(namer, site, &found);
 	else if (!find_untyped(namer, site, &found))
 		return 0;
@@ -100,7 +110,8 @@ void name_fields(struct namer *namer)
 		const struct object *object = object_of(namer, site);
 		const u64 what = (u64)object->type << 32 | object->name;
 		const u64 who = (u64)site->code << 32 | site->stack;
-		const u64 where = (u64)site->object_offset << 32 | site->size;
+		const u64 where = (u64)site->object_offset << 32 | site->size << 1 |
+				  site_is_on_contended_line(namer, site);
 		u32 *row;
 
 		if (site->field && !namer_type(namer, site->object))

@@ -12,7 +12,7 @@
 #define NR_PLACES (NR_REGS + NR_SLOTS)
 #define MAX_ROUNDS 16
 
-/* A call this early is ftrace's, after an optional endbr64. It keeps every register. */
+/* A call this early may be ftrace's, after an optional endbr64, which keeps the arguments. */
 #define FENTRY_MAX_OFFSET 4
 
 static const u8 arg_regs[FLOW_NR_ARGS] = { RDI, RSI, RDX, RCX, R8, R9 };
@@ -72,7 +72,7 @@ bool flow_leaves(const struct flow *flow, const struct step *step)
 	const struct insn *insn = &step->insn;
 
 	if (insn->op == OP_CALL)
-		return insn->addr - flow->start > FENTRY_MAX_OFFSET;
+		return true;
 	return (insn->op == OP_JUMP || insn->op == OP_BRANCH) &&
 	       (u64)insn->imm - flow->start >= flow->size;
 }
@@ -274,7 +274,9 @@ static void run_call(struct machine *m, u32 index, struct state *state)
 	/* The callee may fill in a variable whose address it was given. */
 	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
 		forget_slot(m, state, step->args[i]);
-	clobber(m, index, state, caller_saved);
+	if (step->insn.addr - m->flow->start > FENTRY_MAX_OFFSET)
+		for (u32 regs = caller_saved; regs; regs &= regs - 1)
+			state->at[__ffs(regs)] = (struct value){};
 	state->at[RAX] = with_input(m, new_root(m, index, RAX, ROOT_RETURNED),
 				    (struct value){ ROOT_ZERO, step->insn.imm });
 }
@@ -291,7 +293,7 @@ static void run_step(struct machine *m, u32 index, struct state *state)
 		step->stored = state->at[RAX];
 		for (u32 i = 0; i < FLOW_NR_ARGS; i++)
 			step->args[i] = state->at[arg_regs[i]];
-		if (insn->op == OP_CALL && flow_leaves(m->flow, step))
+		if (insn->op == OP_CALL)
 			run_call(m, index, state);
 		return;
 	}
@@ -319,27 +321,34 @@ static void run_step(struct machine *m, u32 index, struct state *state)
 static void initial_state(struct machine *m, struct state *state)
 {
 	*state = (struct state){};
-	clobber(m, UINT32_MAX, state, (1U << NR_REGS) - 1);
 	state->at[RSP] = (struct value){ ROOT_STACK };
 	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
 		state->at[arg_regs[i]] = (struct value){ ROOT_FIRST_ARG + i };
 }
 
-/* What @place holds on entering @block from any of @count states. */
+/*
+ * What @place holds on entering @block from any of @count states. Code reads no
+ * place that is unset on some path, unless that path in fact keeps it.
+ */
 static struct value merge(struct machine *m, const struct block *block, u32 place,
 			  const struct state *const *states, u32 count)
 {
-	struct value value = states[0]->at[place];
-	u32 agreed = 1;
+	struct value value = {};
+	bool differ = false;
 
-	while (agreed < count && same_value(value, states[agreed]->at[place]))
-		agreed++;
-	if (agreed == count)
+	for (u32 i = 0; i < count && !differ; i++) {
+		if (!value.root)
+			value = states[i]->at[place];
+		else if (states[i]->at[place].root)
+			differ = !same_value(value, states[i]->at[place]);
+	}
+	if (!differ)
 		return value;
 
 	value = new_root(m, block->first, FOR_MERGE + place, ROOT_MERGE);
 	for (u32 i = 0; i < count; i++)
-		with_input(m, value, states[i]->at[place]);
+		if (states[i]->at[place].root)
+			with_input(m, value, states[i]->at[place]);
 	return value;
 }
 

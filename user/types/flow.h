@@ -13,7 +13,7 @@
 
 /* The first roots of every function. */
 enum {
-	ROOT_UNSET, /* in code that no path was seen to reach */
+	ROOT_UNSET, /* after a call, or in code that no path was seen to reach */
 	ROOT_ZERO, /* the value is a constant */
 	ROOT_THIS_CPU, /* the offset of this CPU's per-CPU area */
 	ROOT_STACK,
@@ -28,8 +28,8 @@ struct value {
 
 enum root_kind {
 	ROOT_OPAQUE,
-	ROOT_LOADED, /* from the address that is its one input */
 	ROOT_RETURNED, /* by the function whose address is its one input */
+	ROOT_LOADED, /* from the address that is its one input */
 	ROOT_SUM, /* of its two inputs; ROOT_UNSET stands for a scaled index */
 	ROOT_MERGE, /* any one of its inputs */
 };

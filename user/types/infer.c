@@ -4,17 +4,16 @@
 
 /* Only the hottest objects are worth a search through every struct of their size. */
 #define MAX_SHAPES 64
+#define MIN_SHAPE_SAMPLES 2
 
-static bool is_untyped(const struct namer *namer, const struct site *site)
+static bool wants_evidence(const struct namer *namer, const struct site *site)
 {
 	const struct object *object = object_of(namer, site);
 
-	if (!kc2c_is_kernel(site->addr) || !site->object || object->type_name)
+	if (!site_is_on_contended_line(namer, site) && !object->size)
 		return false;
-	/* The others hold bytes, or hold things only in passing. */
-	return object_is_variable(object) || object->class == OBJECT_SLAB ||
-	       object->class == OBJECT_KERNEL || object->class == OBJECT_VMALLOC ||
-	       object->class == OBJECT_PERCPU_DYNAMIC;
+	return object->class == OBJECT_PAGE_STRUCT ||
+	       (!object->type_name && site_may_hold_structs(namer, site));
 }
 
 static int cache_cmp(const struct object *a, const struct object *b)
@@ -67,18 +66,22 @@ static int hottest_first(const void *a, const void *b)
 	return kc2c_cmp(y->contended, x->contended) ?: kc2c_cmp(x->sites.items, y->sites.items);
 }
 
-/* The contention on an object of which no part has been typed. */
-static u64 left_over(const struct namer *namer, struct sites sites)
+static u64 contention_of(struct sites sites)
 {
 	u64 contended = 0;
 
 	sites_for_each(site, sites)
-	{
-		if (object_of(namer, site)->type)
-			return 0;
 		contended += site->kind & KC2C_KIND_CONTENDED ? site->count : 0;
-	}
 	return contended;
+}
+
+/* Most of a profile is the neighbours of contended lines, which are not worth reading code for. */
+static bool matters(const struct namer *namer, struct sites sites)
+{
+	sites_for_each(site, sites)
+		if (site_is_on_contended_line(namer, site))
+			return true;
+	return false;
 }
 
 static void type_each_object(struct namer *namer, struct cache *cache, struct sites rest)
@@ -87,22 +90,17 @@ static void type_each_object(struct namer *namer, struct cache *cache, struct si
 
 	while (rest.len) {
 		const struct sites sites = take(namer, &rest, false);
-		u64 contended;
 
-		infer_pieces(namer, cache, sites);
-		contended = left_over(namer, sites);
-		if (contended)
-			*vec_push(&leftovers) = (struct leftover){ sites, contended };
+		if (matters(namer, sites) && !infer_pieces(namer, cache, sites, EFFORT_WHOLE))
+			*vec_push(&leftovers) = (struct leftover){ sites, contention_of(sites) };
 	}
 
 	vec_sort(&leftovers, hottest_first);
-	leftovers.len = min_t(u32, leftovers.len, MAX_SHAPES);
 	vec_for_each(leftover, &leftovers) {
-		struct conclusion conclusion = {};
+		const bool worth_it = leftover->contended >= MIN_SHAPE_SAMPLES &&
+				      vec_index(&leftovers, leftover) < MAX_SHAPES;
 
-		infer_shape(namer, cache, leftover->sites, &conclusion);
-		if (conclusion.type)
-			namer_set_type(namer, leftover->sites.items[0]->object, &conclusion);
+		infer_pieces(namer, cache, leftover->sites, worth_it ? EFFORT_SHAPE : EFFORT_PARTS);
 	}
 	vec_free(&leftovers);
 }
@@ -112,6 +110,8 @@ static void type_cache(struct namer *namer, struct sites sites)
 	struct conclusion conclusion = {};
 	struct cache cache;
 
+	if (!matters(namer, sites))
+		return;
 	cache_init(&cache, namer, object_of(namer, sites.items[0]));
 	if (!cache.shared)
 		infer_cache(namer, &cache, sites, &conclusion);
@@ -140,8 +140,9 @@ static void type_variable(struct namer *namer, struct sites sites)
 	const struct claim *found = NULL;
 	struct conclusion conclusion;
 
-	sites_for_each(site, sites)
-	{
+	if (!matters(namer, sites))
+		return;
+	sites_for_each(site, sites) {
 		const struct claim *claim = witness_holder(witness_of(&namer->witnesses, site),
 							   true);
 
@@ -152,10 +153,11 @@ static void type_variable(struct namer *namer, struct sites sites)
 	if (!found)
 		return;
 
-	sites_for_each(site,
-		       sites) if (site->object_offset >= found->part.type->size ||
-				  !witness_allows(witness_of(&namer->witnesses, site),
-						  found->part.type, site->object_offset)) return;
+	sites_for_each(site, sites)
+		if (site->object_offset >= found->part.type->size ||
+		    !witness_allows(witness_of(&namer->witnesses, site), found->part.type,
+				    site->object_offset))
+			return;
 	conclude(&conclusion, found->part.type, CONFIDENCE_LIKELY,
 		 "%s() treats it as this struct, which fits its symbol", found->function);
 	namer_set_type(namer, sites.items[0]->object, &conclusion);
@@ -167,7 +169,7 @@ void type_by_evidence(struct namer *namer)
 	struct sites rest;
 
 	vec_for_each(site, &namer->profile->sites)
-		if (is_untyped(namer, site))
+		if (wants_evidence(namer, site))
 			*vec_push(&all) = site;
 	if (all.len)
 		qsort_r(all.items, all.len, sizeof(*all.items), site_cmp, namer);
@@ -177,10 +179,12 @@ void type_by_evidence(struct namer *namer)
 
 		if (object->class == OBJECT_SLAB && object->size)
 			type_cache(namer, take(namer, &rest, true));
+		else if (object->class == OBJECT_PAGE_STRUCT)
+			infer_page(namer, take(namer, &rest, false));
 		else if (object_is_variable(object))
 			type_variable(namer, take(namer, &rest, false));
 		else
-			infer_pieces(namer, NULL, take(namer, &rest, false));
+			infer_pieces(namer, NULL, take(namer, &rest, false), EFFORT_PARTS);
 	}
 	vec_free(&all);
 }

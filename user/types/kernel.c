@@ -3,11 +3,25 @@
 
 #include <bpf/libbpf.h>
 
+#include "record/link.h"
 #include "symbols/image.h"
 #include "symbols/running.h"
 #include "types/kcore.h"
 #include "types/kernel_btf.h"
 #include "types/section.h"
+
+/* x86 gives some per-CPU variables a second name, through which they are only read. */
+#define CONST_ALIAS "const_"
+
+/* What has been found out about an address. */
+struct known {
+	const struct symbol *symbol; /* NULL if there is none */
+	bool has_prototype;
+	struct prototype prototype;
+	/* The module's answer. */
+	struct kc2c_symbol answer;
+	struct symbol own;
+};
 
 static void open_vmlinux(struct kernel *kernel, const struct profile *profile,
 			 const struct naming_input *input)
@@ -46,7 +60,7 @@ static void open_types(struct kernel *kernel)
 void kernel_open(struct kernel *kernel, const struct profile *profile,
 		 const struct naming_input *input)
 {
-	*kernel = (struct kernel){ .live = input->live };
+	*kernel = (struct kernel){ .live = input->live, .link = input->link };
 	open_vmlinux(kernel, profile, input);
 	open_types(kernel);
 	if (strcmp(profile_str(profile, profile->meta.arch), "x86_64") != 0)
@@ -65,6 +79,10 @@ void kernel_open(struct kernel *kernel, const struct profile *profile,
 
 void kernel_close(struct kernel *kernel)
 {
+	vec_for_each(known, &kernel->known)
+		free(*known);
+	vec_free(&kernel->known);
+	map_free(&kernel->known_at);
 	btf_types_close(kernel->types);
 	btf_names_free(&kernel->file_names);
 	btf__free(kernel->file_btf);
@@ -79,30 +97,73 @@ size_t kernel_read(const struct kernel *kernel, u64 addr, void *buf, size_t len)
 	return kernel->has_code ? image_read(kernel->vmlinux, addr, buf, len) : 0;
 }
 
-const struct symbol *kernel_symbol(struct kernel *kernel, u64 addr)
+static const struct symbol *find_symbol(struct kernel *kernel, u64 addr, struct known *known)
 {
-	if (!kernel->symtab && kernel->kcore)
-		kernel->symtab = running_kallsyms();
-	return kernel->symtab ? symtab_find(kernel->symtab, addr) : NULL;
+	const struct symtab *symtab = kernel->symtab;
+	const struct kc2c_symbol *answer = &known->answer;
+
+	if (kernel->kcore && kernel->link && kc2c_is_kernel(addr)) {
+		if (!link_lookup(kernel->link, addr, &known->answer))
+			return NULL;
+		known->own = (struct symbol){
+			.start = answer->start,
+			.size = answer->size,
+			.name = answer->name,
+			.module = answer->module[0] ? answer->module : NULL,
+		};
+		return &known->own;
+	}
+	/* Per-CPU variables that are numbered from zero come first. */
+	if (kernel->kcore)
+		symtab = kc2c_is_kernel(addr) ? running_kallsyms() : running_kallsyms_head();
+	return symtab ? symtab_find(symtab, addr) : NULL;
 }
 
-/* A clone such as f.isra.0 has other parameters than f, and no BTF of that name. */
-bool kernel_prototype(struct kernel *kernel, u64 addr, struct prototype *prototype)
+static const struct known *look_up(struct kernel *kernel, u64 addr)
 {
-	const struct symbol *symbol = kernel_symbol(kernel, addr);
+	u32 *number = map_slot(&kernel->known_at, addr, 0);
+	const struct symbol *symbol;
+	struct known *known;
 
-	return symbol && symbol->start == addr &&
-	       btf_types_function(kernel->types, symbol->module ?: "", symbol->name, prototype);
+	if (*number)
+		return kernel->known.items[*number - 1];
+	known = xcalloc(1, sizeof(*known));
+	*vec_push(&kernel->known) = known;
+	*number = kernel->known.len;
+
+	symbol = find_symbol(kernel, addr, known);
+	known->symbol = symbol;
+	/* A clone such as f.isra.0 has other parameters than f, and no BTF of that name. */
+	known->has_prototype = symbol && symbol->start == addr &&
+			       btf_types_function(kernel->types, symbol->module ?: "", symbol->name,
+						  &known->prototype);
+	return known;
+}
+
+const struct symbol *kernel_symbol(struct kernel *kernel, u64 addr)
+{
+	return look_up(kernel, addr)->symbol;
+}
+
+const struct prototype *kernel_prototype(struct kernel *kernel, u64 addr)
+{
+	const struct known *known = addr ? look_up(kernel, addr) : NULL;
+
+	return known && known->has_prototype ? &known->prototype : NULL;
 }
 
 struct ctype *kernel_variable(struct kernel *kernel, u64 addr, u64 *start)
 {
 	const struct symbol *symbol = kernel_symbol(kernel, addr);
+	const size_t prefix = strlen(CONST_ALIAS);
 	struct ctype *type;
 
 	if (!symbol)
 		return NULL;
-	type = btf_types_variable(kernel->types, symbol->module ?: "", symbol->name);
+	type = btf_types_variable(kernel->types, symbol->module ?: "",
+				  symbol->name + (strncmp(symbol->name, CONST_ALIAS, prefix) ?
+							  0 :
+							  prefix));
 	*start = symbol->start;
 	return type && type->size <= symbol->size ? type : NULL;
 }

@@ -23,6 +23,10 @@ struct kernel {
 	bool has_code;
 	u64 slide;
 	const struct symtab *symtab;
+	struct link
+		*link; /* answers for one address in microseconds, where kallsyms takes 100 ms */
+	VEC(struct known *) known;
+	struct map known_at;
 
 	struct btf *file_btf;
 	struct btf_names file_names;
@@ -35,8 +39,8 @@ void kernel_close(struct kernel *kernel);
 /* These take a profile's address less the slide. */
 size_t kernel_read(const struct kernel *kernel, u64 addr, void *buf, size_t len);
 const struct symbol *kernel_symbol(struct kernel *kernel, u64 addr);
-bool kernel_prototype(struct kernel *kernel, u64 addr, struct prototype *prototype);
-/* The type of the variable that holds @addr, if BTF has it, and where it starts. */
+const struct prototype *kernel_prototype(struct kernel *kernel, u64 addr);
+/* The type of the per-CPU variable that holds @addr, if BTF has it, and where it starts. */
 struct ctype *kernel_variable(struct kernel *kernel, u64 addr, u64 *start);
 
 /* The module that @binary is, for btf_types.h. The caller frees it. */

@@ -34,8 +34,8 @@ void namer_set_type(struct namer *namer, u32 index, const struct conclusion *con
 	}
 	object->confidence = conclusion->confidence;
 	object->evidence = profile_add_str(profile, conclusion->evidence);
-	/* A variable lies wherever the linker finds room. */
-	if (object_is_variable(object) && !object->align)
+	/* A variable lies wherever the linker finds room, unless it was told to start a line. */
+	if (object_is_variable(object) && object->start % profile->meta.line_size)
 		object->align = profile->types.items[object->type].align;
 
 	if (namer->types.len <= index)
@@ -46,4 +46,15 @@ void namer_set_type(struct namer *namer, u32 index, const struct conclusion *con
 struct ctype *namer_type(const struct namer *namer, u32 object)
 {
 	return object < namer->types.len ? namer->types.items[object] : NULL;
+}
+
+bool site_may_hold_structs(const struct namer *namer, const struct site *site)
+{
+	const struct object *object = object_of(namer, site);
+
+	if (!kc2c_is_kernel(site->addr) || !site->object)
+		return false;
+	return object_is_variable(object) || object->class == OBJECT_SLAB ||
+	       object->class == OBJECT_KERNEL || object->class == OBJECT_STACK ||
+	       object->class == OBJECT_VMALLOC || object->class == OBJECT_PERCPU_DYNAMIC;
 }

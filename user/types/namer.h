@@ -46,10 +46,18 @@ static inline bool object_is_variable(const struct object *object)
 		object->class == OBJECT_USER_GLOBAL);
 }
 
+static inline bool site_is_on_contended_line(const struct namer *namer, const struct site *site)
+{
+	return namer->profile->lines.items[site->line].base.samples[KC2C_CONTENDED];
+}
+
 __printf(4, 5) void conclude(struct conclusion *conclusion, struct ctype *type,
 			     enum confidence confidence, const char *evidence, ...);
 void namer_set_type(struct namer *namer, u32 object, const struct conclusion *conclusion);
 struct ctype *namer_type(const struct namer *namer, u32 object);
+
+/* False for user memory, and for pages that hold bytes or entries. */
+bool site_may_hold_structs(const struct namer *namer, const struct site *site);
 
 /* The steps, in their order. Each leaves alone what has a type. */
 

@@ -2,17 +2,22 @@
 /*
  * A piece is a struct that some code points to. Pieces that nest make one, and
  * lend their type to the other accesses that fall inside. Pieces that overlap in
- * any other way show that the memory was reused: each then keeps only the
- * accesses that vouch for it.
+ * any other way show that the memory was reused: each then takes only the
+ * accesses that speak for it and for no rival.
  */
 #include "types/infer.h"
+
+/* How far back to look for the pieces that overlap an address. */
+#define MAX_RIVALS 16
 
 struct piece {
 	u64 start;
 	u64 size;
-	struct claim claim;
+	struct ctype *type;
+	const char *function; /* that points to it; NULL if its shape gave it away */
+	bool in_array;
 	struct piece *outer; /* itself, unless it lies in another */
-	bool contested;
+	bool disputed;
 	u32 object; /* once it has one */
 };
 
@@ -21,8 +26,9 @@ struct puzzle {
 	struct cache *cache;
 	struct sites sites;
 	struct object parent;
+	struct conclusion shape;
 	VEC(struct piece) pieces; /* by start, the larger first */
-	struct piece **holders; /* by site */
+	VEC(struct piece *) outers; /* likewise */
 };
 
 static int outermost_first(const void *a, const void *b)
@@ -31,7 +37,28 @@ static int outermost_first(const void *a, const void *b)
 
 	return kc2c_cmp(x->start, y->start)	  ?:
 		       kc2c_cmp(y->size, x->size) ?:
-		       strcmp(x->claim.part.type->name, y->claim.part.type->name);
+						    strcmp(x->type->name, y->type->name);
+}
+
+/* An index hides where a struct starts, but a slab object's bounds may show it. */
+static const struct claim *place_indexed(const struct puzzle *puzzle, const struct site *site,
+					 const struct claim *claim, struct piece *piece)
+{
+	struct ctype *type = claim->part.type;
+	const s64 offset = site->object_offset + claim->part.offset;
+
+	if (!puzzle->cache || !type || claim->common)
+		return NULL;
+	piece->start = puzzle->parent.start;
+	if (cache_fits(puzzle->cache, type) && field_in_array(type, site->object_offset))
+		return claim;
+
+	piece->start += offset;
+	piece->in_array = true;
+	if (puzzle->cache->generic && offset % type->size == 0 &&
+	    (u64)-claim->part.offset < type->size && !field_in_array(type, -claim->part.offset))
+		return claim;
+	return NULL;
 }
 
 /* The struct that the code of @site takes itself to be accessing. */
@@ -42,164 +69,154 @@ static bool piece_of(const struct puzzle *puzzle, const struct site *site, struc
 	const struct object *parent = &puzzle->parent;
 	u64 room;
 
-	*piece = (struct piece){ .start = claim ? site->addr + claim->part.offset : parent->start };
-	if (!claim && puzzle->cache && witness->indexed.part.type && !witness->indexed.common &&
-	    cache_fits(puzzle->cache, witness->indexed.part.type) &&
-	    field_in_array(witness->indexed.part.type, site->object_offset))
-		claim = &witness->indexed;
+	*piece = (struct piece){ .start = claim ? site->addr + claim->part.offset : 0 };
+	claim = claim ?: place_indexed(puzzle, site, &witness->indexed, piece);
 	if (!claim)
 		return false;
 
-	piece->claim = *claim;
-	piece->size = claim->part.type->size;
+	piece->type = ctype_plain(claim->part.type);
+	piece->function = claim->function;
+	piece->size = piece->type->size;
 	if (!parent->size)
 		return piece->start % sizeof(u32) == 0;
 
 	room = parent->start + parent->size - piece->start;
 	if (piece->start < parent->start || piece->size > room)
 		return false;
-	if (piece->start == parent->start && ctype_is_flexible(claim->part.type))
+	if (piece->start == parent->start && ctype_is_flexible(piece->type))
 		piece->size = room;
 	return true;
 }
 
-static void collect(struct puzzle *puzzle)
+static bool is_whole(const struct puzzle *puzzle, const struct piece *piece)
+{
+	return puzzle->cache && piece->start == puzzle->parent.start && !piece->in_array &&
+	       cache_fits(puzzle->cache, piece->type);
+}
+
+/* Returns whether a piece is the whole of its slab object. */
+static bool collect(struct puzzle *puzzle)
 {
 	struct map seen = {};
 	struct piece piece;
+	bool whole = false;
 
-	sites_for_each(site, puzzle->sites) if (piece_of(puzzle, site, &piece) &&
-						!(*map_slot(&seen, piece.start,
-							    (uintptr_t)ctype_plain(
-								    piece.claim.part.type)))++) *
-		vec_push(&puzzle->pieces) = piece;
+	sites_for_each(site, puzzle->sites) {
+		if (!piece_of(puzzle, site, &piece) ||
+		    (*map_slot(&seen, piece.start, (uintptr_t)piece.type))++)
+			continue;
+		*vec_push(&puzzle->pieces) = piece;
+		whole |= is_whole(puzzle, &piece);
+	}
 	map_free(&seen);
-	vec_sort(&puzzle->pieces, outermost_first);
+	return whole;
 }
 
-static bool nests_in(const struct piece *inner, const struct piece *outer)
+static bool covers(const struct piece *piece, u64 addr)
 {
-	return ctype_embeds(outer->claim.part.type, inner->start - outer->start,
-			    inner->claim.part.type);
+	return addr - piece->start < piece->size;
 }
 
-static void contest(struct puzzle *puzzle, struct piece *piece)
+static u32 first_rival(u32 end)
 {
-	piece->contested = true;
-	if (puzzle->cache)
-		puzzle->cache->reused = true;
+	return end - min_t(u32, end, MAX_RIVALS);
 }
 
 static void nest(struct puzzle *puzzle)
 {
-	struct piece *reach = NULL; /* the piece so far that ends last */
-
+	vec_sort(&puzzle->pieces, outermost_first);
 	vec_for_each(piece, &puzzle->pieces) {
-		piece->outer = piece;
-		if (reach && piece->start - reach->start < reach->size) {
-			if (nests_in(piece, reach)) {
-				piece->outer = reach;
-				continue;
+		struct piece **outers = puzzle->outers.items;
+		const u32 end = puzzle->outers.len;
+		u32 holders = 0;
+
+		for (u32 i = first_rival(end); i < end; i++) {
+			if (covers(outers[i], piece->start) &&
+			    ctype_embeds(outers[i]->type, piece->start - outers[i]->start,
+					 piece->type)) {
+				piece->outer = outers[i];
+				holders++;
 			}
-			contest(puzzle, piece);
-			contest(puzzle, reach);
 		}
-		if (!reach || piece->start + piece->size > reach->start + reach->size)
-			reach = piece;
-	}
-}
-
-/* Finds the holder of each site. Both are in order of their addresses. */
-static void assign(struct puzzle *puzzle)
-{
-	struct piece *next = puzzle->pieces.items, *around = NULL;
-
-	for (u32 i = 0; i < puzzle->sites.len; i++) {
-		const struct site *site = puzzle->sites.items[i];
-		const struct witness *witness = witness_of(&puzzle->namer->witnesses, site);
-		struct piece own;
-
-		for (;
-		     next < puzzle->pieces.items + puzzle->pieces.len && next->start <= site->addr;
-		     next++)
-			around = next->outer;
-
-		if (piece_of(puzzle, site, &own))
-			puzzle->holders[i] = bsearch(&own, puzzle->pieces.items, puzzle->pieces.len,
-						     sizeof(own), outermost_first);
-		else if (!around || site->addr - around->start >= around->size)
+		if (holders == 1)
 			continue;
-		else if (witness_allows(witness, around->claim.part.type,
-					site->addr - around->start))
-			puzzle->holders[i] = around;
-		else
-			contest(puzzle, around);
+
+		piece->outer = piece;
+		for (u32 i = first_rival(end); i < end; i++) {
+			if (covers(outers[i], piece->start)) {
+				outers[i]->disputed = true;
+				piece->disputed = true;
+			}
+		}
+		*vec_push(&puzzle->outers) = piece;
 	}
 }
 
-/* Whether a site that does not vouch for @piece may still be taken to lie in it. */
+static bool may_lie_in(const struct witness *witness, const struct site *site,
+		       const struct piece *piece)
+{
+	const u64 offset = site->addr - piece->start;
+
+	return field_fit(piece->type, offset, site->size) != FIT_NONE &&
+	       shape_allows(witness, piece->type, offset);
+}
+
+/* The one piece that a site with none of its own can lie in. Those before @end start by it. */
+static struct piece *find_holder(const struct puzzle *puzzle, const struct site *site, u32 end)
+{
+	const struct witness *witness = witness_of(&puzzle->namer->witnesses, site);
+	struct piece *found = NULL;
+	u32 count = 0;
+
+	for (u32 i = first_rival(end); i < end; i++) {
+		struct piece *piece = puzzle->outers.items[i];
+
+		if (!covers(piece, site->addr))
+			continue;
+		if (!witness_allows(witness, piece->type, site->addr - piece->start)) {
+			piece->disputed = true;
+		} else if (may_lie_in(witness, site, piece)) {
+			found = piece;
+			count++;
+		}
+	}
+	return count == 1 ? found : NULL;
+}
+
 static bool may_inherit(const struct puzzle *puzzle, const struct site *site,
 			const struct piece *piece)
 {
 	const struct witness *witness = witness_of(&puzzle->namer->witnesses, site);
-	struct ctype *type = piece->claim.part.type;
-	const u64 offset = site->addr - piece->start;
 
+	if (witness->claims.len)
+		return true;
 	/* A module with no BTF has structs that nothing here could name. */
-	if (piece->contested || (witness->undescribed && !witness->claims.len) ||
-	    field_fit(type, offset, site->size) == FIT_NONE || !shape_allows(witness, type, offset))
+	if (witness->undescribed || witness->allocator)
 		return false;
-	return !puzzle->cache || !puzzle->cache->reused || witness->claims.len;
+	/* What lies on a stack is gone when its function returns. */
+	if (puzzle->parent.class == OBJECT_STACK)
+		return false;
+	return !piece->disputed ||
+	       shape_speaks_for(witness, piece->type, site->addr - piece->start);
 }
 
-/* The one struct of the cache's size that has @piece where it was found. */
-static struct ctype *find_container(const struct puzzle *puzzle, const struct piece *piece)
+static void explain(const struct puzzle *puzzle, const struct piece *piece,
+		    struct conclusion *conclusion)
 {
 	const u64 offset = piece->start - puzzle->parent.start;
-	struct ctype *found = NULL;
 
-	/* It may just as well be an element of an array. */
-	if (!puzzle->cache || piece->contested ||
-	    (puzzle->cache->generic && offset % piece->size == 0))
-		return NULL;
-
-	vec_for_each(type, cache_fitting(puzzle->cache, puzzle->namer)) {
-		bool allowed = ctype_embeds(*type, offset, piece->claim.part.type);
-
-		for (u32 i = 0; allowed && i < puzzle->sites.len; i++) {
-			const struct site *site = puzzle->sites.items[i];
-			const struct witness *witness = witness_of(&puzzle->namer->witnesses, site);
-
-			allowed = !witness->undescribed &&
-				  witness_allows(witness, *type, site->object_offset);
-		}
-		if (allowed && found && !ctype_same(found, *type))
-			return NULL;
-		found = allowed ? *type : found;
-	}
-	return found;
-}
-
-static bool is_whole(const struct puzzle *puzzle, const struct piece *piece)
-{
-	return puzzle->cache && piece->start == puzzle->parent.start &&
-	       cache_fits(puzzle->cache, piece->claim.part.type);
-}
-
-/* Lets a lone part of a slab object grow into the struct around it. */
-static void complete(struct puzzle *puzzle)
-{
-	struct piece *first = puzzle->pieces.items;
-	struct ctype *container = is_whole(puzzle, first) ? NULL : find_container(puzzle, first);
-	struct conclusion conclusion;
-
-	if (!container)
-		return;
-	conclude(&conclusion, container, CONFIDENCE_LIKELY,
-		 "%s() finds a %s at +%#llx, as in no other struct of its cache's size",
-		 first->claim.function, first->claim.part.type->name,
-		 first->start - puzzle->parent.start);
-	namer_set_type(puzzle->namer, puzzle->sites.items[0]->object, &conclusion);
+	if (!piece->function)
+		*conclusion = puzzle->shape;
+	else if (is_whole(puzzle, piece) || !puzzle->parent.size)
+		conclude(conclusion, piece->type, CONFIDENCE_LIKELY,
+			 "%s() treats it as this struct%s", piece->function,
+			 puzzle->cache ? ", which fits its cache" : "");
+	else
+		conclude(conclusion, piece->type, CONFIDENCE_LIKELY,
+			 "%s() treats +%#llx of %s as this struct", piece->function, offset,
+			 piece->in_array		      ? "an array" :
+			 puzzle->parent.class == OBJECT_STACK ? "a stack" :
+								"a larger object");
 }
 
 static u32 object_for(const struct puzzle *puzzle, struct piece *piece, const struct site *site)
@@ -215,57 +232,72 @@ static u32 object_for(const struct puzzle *puzzle, struct piece *piece, const st
 	object = *object_of(puzzle->namer, site);
 	object.start = piece->start;
 	if (is_whole(puzzle, piece)) {
-		conclude(&conclusion, piece->claim.part.type, CONFIDENCE_LIKELY,
-			 "%s() treats it as this struct, which fits its cache",
-			 piece->claim.function);
-		*vec_push(&puzzle->cache->seen) = conclusion.type;
-	} else if (puzzle->parent.size) {
-		conclude(&conclusion, piece->claim.part.type, CONFIDENCE_LIKELY,
-			 "%s() treats +%#llx of a larger object as this struct",
-			 piece->claim.function, offset);
+		cache_saw(puzzle->cache, piece->type);
+	} else {
 		object.size = piece->size;
 		object.align = object.align && offset % object.align == 0 ? object.align : 0;
-	} else {
-		conclude(&conclusion, piece->claim.part.type, CONFIDENCE_LIKELY,
-			 "%s() treats it as this struct", piece->claim.function);
-		object.size = piece->size;
 	}
 
 	piece->object = profile->objects.len;
 	*vec_push(&profile->objects) = object;
+	explain(puzzle, piece, &conclusion);
 	namer_set_type(puzzle->namer, piece->object, &conclusion);
 	return piece->object;
 }
 
+static struct piece *own_piece(const struct puzzle *puzzle, const struct site *site)
+{
+	struct piece key, *piece;
+
+	if (!piece_of(puzzle, site, &key))
+		return NULL;
+	piece = bsearch(&key, puzzle->pieces.items, puzzle->pieces.len, sizeof(key),
+			outermost_first);
+	return piece ? piece->outer : NULL;
+}
+
+/* Every site has its say on each piece before any is moved. */
 static void move_sites(const struct puzzle *puzzle)
 {
+	struct piece **holders __free = xcalloc(puzzle->sites.len, sizeof(*holders));
+	u32 end = 0;
+
+	for (u32 i = 0; i < puzzle->sites.len; i++) {
+		const struct site *site = puzzle->sites.items[i];
+
+		while (end < puzzle->outers.len && puzzle->outers.items[end]->start <= site->addr)
+			end++;
+		if (!own_piece(puzzle, site))
+			holders[i] = find_holder(puzzle, site, end);
+	}
+
 	for (u32 i = 0; i < puzzle->sites.len; i++) {
 		struct site *site = puzzle->sites.items[i];
-		struct piece *piece = puzzle->holders[i], own;
+		struct piece *piece = holders[i] ?: own_piece(puzzle, site);
 
-		if (!piece || (!piece_of(puzzle, site, &own) && !may_inherit(puzzle, site, piece)))
+		if (!piece || (holders[i] && !may_inherit(puzzle, site, piece)))
 			continue;
-		if (!piece->outer->contested)
-			piece = piece->outer;
 		site->object = object_for(puzzle, piece, site);
 		site->object_offset = site->addr - piece->start;
 		site->field = 0;
 	}
 }
 
-void infer_pieces(struct namer *namer, struct cache *cache, struct sites sites)
+bool infer_pieces(struct namer *namer, struct cache *cache, struct sites sites, enum effort effort)
 {
 	struct puzzle puzzle = { namer, cache, sites, *object_of(namer, sites.items[0]) };
+	const bool done = collect(&puzzle) || effort != EFFORT_WHOLE;
 
-	collect(&puzzle);
-	if (puzzle.pieces.len) {
-		puzzle.holders = xcalloc(sites.len, sizeof(*puzzle.holders));
+	if (effort == EFFORT_SHAPE)
+		infer_shape(namer, cache, sites, &puzzle.shape);
+	if (puzzle.shape.type)
+		*vec_push(&puzzle.pieces) = (struct piece){ puzzle.parent.start, puzzle.parent.size,
+							    puzzle.shape.type };
+	if (done && puzzle.pieces.len) {
 		nest(&puzzle);
-		assign(&puzzle);
-		complete(&puzzle);
-		if (!object_of(namer, sites.items[0])->type)
-			move_sites(&puzzle);
+		move_sites(&puzzle);
 	}
 	vec_free(&puzzle.pieces);
-	free(puzzle.holders);
+	vec_free(&puzzle.outers);
+	return done;
 }

@@ -5,6 +5,7 @@
 #define MAX_ROUNDS 8
 #define MAX_MERGE_DEPTH 2
 #define MAX_ERRNO 4095
+#define MIN_IMAGE_DEPTH (1 << 20)
 
 struct typer {
 	struct kernel *kernel;
@@ -63,25 +64,20 @@ static bool returns(const struct typer *typer, const struct step *step)
 static void read_prototypes(const struct typer *typer)
 {
 	const struct flow *flow = &typer->function->flow;
-	struct prototype own = {}, callee;
+	const struct prototype *own = kernel_prototype(typer->kernel, flow->start), *callee;
+	struct ctype *result = own ? target_of(own->result) : NULL;
 
-	kernel_prototype(typer->kernel, flow->start, &own);
-	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
-		pointee_of(typer, ROOT_FIRST_ARG + i)->source.type = target_of(own.args[i]);
+	for (u32 i = 0; own && i < FLOW_NR_ARGS; i++)
+		pointee_of(typer, ROOT_FIRST_ARG + i)->source.type = target_of(own->args[i]);
 
 	vec_for_each(step, &flow->steps) {
-		if (flow_leaves(flow, step) && step->insn.imm &&
-		    kernel_prototype(typer->kernel, step->insn.imm, &callee))
-			for (u32 i = 0; i < FLOW_NR_ARGS; i++)
-				add_use(typer, step->args[i], target_of(callee.args[i]), 0);
-		else if (target_of(own.result) && returns(typer, step))
-			add_use(typer, step->stored, target_of(own.result), 0);
+		callee = flow_leaves(flow, step) ? kernel_prototype(typer->kernel, step->insn.imm) :
+						   NULL;
+		for (u32 i = 0; callee && i < FLOW_NR_ARGS; i++)
+			add_use(typer, step->args[i], target_of(callee->args[i]), 0);
+		if (result && returns(typer, step))
+			add_use(typer, step->stored, result, 0);
 	}
-}
-
-static bool is_variable_address(const struct typer *typer, struct value value)
-{
-	return value.root == ROOT_ZERO || pointee_of(typer, value.root)->is_cpu_offset;
 }
 
 /* The largest thing that @value is known to point into, with offsets from @value. */
@@ -91,10 +87,9 @@ static struct pointee resolve(const struct typer *typer, struct value value)
 	struct pointee found = { .source = pointee->source, .indexed = pointee->indexed };
 	u64 start = 0;
 
-	if (is_variable_address(typer, value)) {
-		found.is_cpu_offset = value.root != ROOT_ZERO && !value.offset;
-		if (value.root != ROOT_ZERO || kc2c_is_kernel(value.offset))
-			found.source.type = kernel_variable(typer->kernel, value.offset, &start);
+	if (pointee->is_cpu_offset) {
+		found.is_cpu_offset = !value.offset;
+		found.source.type = kernel_variable(typer->kernel, value.offset, &start);
 		found.source.offset = start - value.offset;
 		return found;
 	}
@@ -136,7 +131,8 @@ static bool holds_cpu_offset(const struct typer *typer, struct value address)
 	const bool own = address.root == ROOT_THIS_CPU;
 	const struct symbol *symbol;
 
-	if (!own && !kc2c_is_kernel(address.offset + (1 << 20)))
+	/* The array is in the kernel's image, at the top of the address space. */
+	if (!own && (address.root == ROOT_ZERO || address.offset > -MIN_IMAGE_DEPTH))
 		return false;
 	symbol = kernel_symbol(typer->kernel, address.offset);
 	return symbol && !strcmp(symbol->name, own ? "this_cpu_off" : "__per_cpu_offset");
@@ -188,7 +184,7 @@ static struct pointee type_root(const struct typer *typer, u32 index)
 {
 	const struct root *root = &typer->function->flow.roots.items[index];
 	struct pointee found = {};
-	struct prototype callee;
+	const struct prototype *callee;
 
 	switch (root->kind) {
 	case ROOT_LOADED:
@@ -196,9 +192,8 @@ static struct pointee type_root(const struct typer *typer, u32 index)
 		found.source.type = target_of(pointer_at(typer, root->inputs.items[0]));
 		return found;
 	case ROOT_RETURNED:
-		if (root->inputs.items[0].offset &&
-		    kernel_prototype(typer->kernel, root->inputs.items[0].offset, &callee))
-			found.source.type = target_of(callee.result);
+		callee = kernel_prototype(typer->kernel, root->inputs.items[0].offset);
+		found.source.type = callee ? target_of(callee->result) : NULL;
 		return found;
 	case ROOT_SUM:
 		return type_sum(typer, root);
@@ -219,7 +214,7 @@ static bool spread(const struct typer *typer)
 		struct pointee *pointee = pointee_of(typer, i);
 		struct pointee found;
 
-		if (pointee->settled && flow->roots.items[i].kind == ROOT_RETURNED)
+		if (pointee->settled && flow->roots.items[i].kind <= ROOT_RETURNED)
 			continue;
 		found = type_root(typer, i);
 		changed |= !pointee->settled || found.source.type != pointee->source.type ||

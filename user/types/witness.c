@@ -9,13 +9,14 @@
 
 static const struct function *function_at(struct witnesses *witnesses, const struct code *code)
 {
-	const u64 addr = code->addr - witnesses->kernel->slide - !!(code->flags & CODE_RETURN);
-	const struct symbol *symbol = kernel_symbol(witnesses->kernel, addr);
+	const u64 start = code->addr - code->symbol_offset - witnesses->kernel->slide;
+	const struct symbol *symbol = code->symbol ? kernel_symbol(witnesses->kernel, start) : NULL;
 	u32 *number;
 
 	/* The module that was sampled may have made way for another. */
-	if (!symbol || !symbol_may_be_code(symbol) ||
-	    (symbol->module && strcmp(symbol->name, profile_str(witnesses->profile, code->symbol))))
+	if (!symbol || symbol->start != start ||
+	    (symbol->module &&
+	     strcmp(symbol->name, profile_str(witnesses->profile, code->symbol)) != 0))
 		return NULL;
 
 	number = map_slot(&witnesses->by_start, symbol->start, 0);
@@ -130,7 +131,9 @@ static const struct step *find_call(struct witnesses *witnesses, const struct si
 
 bool insn_explains(const struct insn *insn, const struct site *site)
 {
-	if (site->kind & KC2C_KIND(KC2C_STORE) && !insn->writes)
+	/* The software source gives the size whenever it has found the instruction. */
+	if ((site->kind & KC2C_KIND(KC2C_STORE) && !insn->writes) ||
+	    (site->kind & KC2C_KIND(KC2C_INFERRED) && !site->size))
 		return false;
 	return insn->size && (insn->reads || !(site->kind & KC2C_KIND(KC2C_LOAD)) ||
 			      site->kind & KC2C_KIND(KC2C_INFERRED));
@@ -184,12 +187,39 @@ static void add_mentions(const struct witnesses *witnesses, const struct code *c
 	}
 }
 
+static bool name_has(const struct profile *profile, u32 code, const char *const *words)
+{
+	const char *name = profile_str(profile, profile->codes.items[code].symbol);
+
+	while (*words && !strstr(name, *words))
+		words++;
+	return *words;
+}
+
+static bool code_is_bulk(const struct profile *profile, u32 code)
+{
+	static const char *const words[] = { "memset",	 "memcpy",   "memmove",	   "copy_user",
+					     "rep_movs", "rep_stos", "clear_page", NULL };
+
+	return name_has(profile, code, words);
+}
+
+bool code_is_allocator(const struct profile *profile, u32 code)
+{
+	static const char *const words[] = { "kmem_cache_", "kmalloc",	"kfree", "kvfree", "slab_",
+					     "_slab",	    "freelist", "sheaf", "_pcs",   NULL };
+
+	return name_has(profile, code, words);
+}
+
 static void hear(struct witnesses *witnesses, const struct site *site, struct witness *witness)
 {
 	const struct profile *profile = witnesses->profile;
 	const struct code *code = &profile->codes.items[site->code];
 	char *module __free = module_of_binary(profile, code->binary);
 
+	witness->allocator = code_is_allocator(profile, site->code);
+	witness->bulk = code_is_bulk(profile, site->code);
 	witness->undescribed = !btf_types_has_module(witnesses->kernel->types, module);
 	if (witnesses->kernel->has_code)
 		follow_code(witnesses, site, witness);
@@ -203,7 +233,8 @@ static void hear(struct witnesses *witnesses, const struct site *site, struct wi
 const struct witness *witness_of(struct witnesses *witnesses, const struct site *site)
 {
 	static const struct witness silent;
-	const u64 kind = site->kind & (KC2C_KIND(KC2C_LOAD) | KC2C_KIND(KC2C_STORE));
+	const u64 kind = (site->kind & (KC2C_KIND(KC2C_LOAD) | KC2C_KIND(KC2C_STORE))) << 1 |
+			 !site->size;
 	u32 *number;
 
 	if (!witnesses->kernel->types ||

@@ -31,6 +31,10 @@ struct witness {
 	VEC(struct claim) mentions;
 	/* Its function belongs to a module that has no BTF. */
 	bool undescribed;
+	/* It is of the slab allocator, which keeps a pointer in each free object. */
+	bool allocator;
+	/* It fills or copies bytes, whatever they mean. */
+	bool bulk;
 };
 
 struct witnesses {
@@ -51,6 +55,8 @@ const struct claim *witness_holder(const struct witness *witness, bool common_to
 
 /* Whether it can be true that an instance of @type starts @offset bytes before the access. */
 bool witness_allows(const struct witness *witness, struct ctype *type, s64 offset);
+
+bool code_is_allocator(const struct profile *profile, u32 code);
 
 /* Whether @insn is one that could have made the access of @site. */
 bool insn_explains(const struct insn *insn, const struct site *site);

@@ -158,10 +158,13 @@ bool x86_decode(const u8 *code, size_t len, u64 addr, struct insn *insn)
 {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	ZydisDecodedInstruction decoded;
+	ZydisDecoderContext context;
 	ZydisDecoder decoder;
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code, len, &decoded, operands)))
+	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, code, len, &decoded)) ||
+	    ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder, &context, &decoded, operands,
+						   decoded.operand_count)))
 		return false;
 
 	*insn = (struct insn){
