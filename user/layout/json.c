@@ -108,6 +108,7 @@ static void put_order(struct writer *writer, const struct layout *layout,
 		put_u64(writer, "size", piece->size);
 		put_u64(writer, "old_offset", piece->offset);
 		put_bool(writer, "starts_line", slot->starts_line);
+		put_bool(writer, "padded", slot->padded);
 		put_close(writer, '}');
 	}
 	put_close(writer, ']');

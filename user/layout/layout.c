@@ -6,6 +6,7 @@
 
 #define MAX_SUGGESTIONS 5
 #define MAX_PIECES 4096
+#define RARE_WRITES 50 /* times fewer than those of the busiest field */
 /* A profile is a file: its types may nest, and branch, far more than a compiler's. */
 #define MAX_DEPTH 64
 #define MAX_VISITS 4096
@@ -227,6 +228,16 @@ static char *path_within(const struct layout *layout, const struct piece *piece,
 	return len ? xstrdup(name) : xstrdup(path);
 }
 
+/* Where the field of @site starts, in an instance that starts at @start of its object. */
+static u32 offset_within(const struct layout *layout, const struct site *site, u32 start)
+{
+	const struct field *field = site_field(layout->analysis->profile, site);
+
+	if (!site->field || field->offset > site->object_offset || field->offset < start)
+		return site->object_offset - start;
+	return field->offset - start;
+}
+
 struct hit {
 	const struct site *site;
 	u32 start; /* of the instance, in the object */
@@ -244,7 +255,8 @@ static int by_offset(const void *a, const void *b)
 
 static void add_hit(struct layout *layout, const struct hit *hit)
 {
-	const u32 width = site_width(layout->analysis->profile, hit->site);
+	const u32 into = hit->site->object_offset - hit->start - hit->offset;
+	const u32 width = into + site_width(layout->analysis->profile, hit->site);
 	struct spot *spot = layout->spots.len ? &layout->spots.items[layout->spots.len - 1] : NULL;
 
 	if (!spot || spot->extent.offset != hit->offset) {
@@ -255,6 +267,7 @@ static void add_hit(struct layout *layout, const struct hit *hit)
 	}
 	spot->extent.size = max(spot->extent.size, width);
 	add_heat(layout, &spot->heat, hit->site);
+	layout->most_writes = max(layout->most_writes, spot->heat.counts.writes);
 	add_heat(layout, &layout->pieces.items[spot->piece].heat, hit->site);
 	counts_add_site(&layout->counts, hit->site, layout->analysis->options.display);
 }
@@ -279,7 +292,8 @@ static void add_spots(struct layout *layout)
 
 	vec_for_each(site, &layout->analysis->profile->sites)
 		if (find_instance(layout, site, &start))
-			*vec_push(&hits) = (struct hit){ site, start, site->object_offset - start };
+			*vec_push(&hits) = (struct hit){ site, start,
+							 offset_within(layout, site, start) };
 	vec_sort(&hits, by_offset);
 
 	vec_for_each(hit, &hits) {
@@ -324,8 +338,8 @@ static void add_pair(struct layout *layout, const struct pair *pair, struct map 
 		return;
 	}
 
-	writer = spot_at(layout, pair->writer->object_offset - writer_start);
-	victim = spot_at(layout, pair->victim->object_offset - victim_start);
+	writer = spot_at(layout, offset_within(layout, pair->writer, writer_start));
+	victim = spot_at(layout, offset_within(layout, pair->victim, victim_start));
 	number = map_slot(numbers, writer, victim);
 	if (!*number) {
 		*vec_push(&layout->clashes) = (struct clash){ writer, victim, .kind = pair->kind };
@@ -405,6 +419,11 @@ void layout_free(struct layout *layout)
 	vec_free(&layout->pieces);
 	vec_free(&layout->spots);
 	vec_free(&layout->clashes);
+}
+
+bool heat_is_written(const struct layout *layout, const struct heat *heat)
+{
+	return heat->counts.writes > layout->most_writes / RARE_WRITES;
 }
 
 char *piece_name(const struct layout *layout, const struct piece *piece)

@@ -12,7 +12,7 @@ struct heat {
 	VEC(const struct site *) writes;
 };
 
-/* The accesses that start at one byte. */
+/* The accesses to one field. */
 struct spot {
 	u32 piece;
 	struct extent extent; /* in the struct, as it is now */
@@ -47,6 +47,7 @@ struct layout {
 	VEC(struct spot) spots; /* by offset */
 	VEC(struct clash) clashes; /* hottest first */
 	struct counts counts;
+	u64 most_writes; /* of any spot */
 	u64 split[NR_SHARINGS];
 	u64 from_outside; /* false sharing with a neighbour or with the struct around it */
 	u32 nr_instances;
@@ -59,6 +60,9 @@ struct layout {
 /* @name is "struct file", "file", a typedef, or a variable. */
 int layout_init(struct layout *layout, const struct analysis *analysis, const char *name);
 void layout_free(struct layout *layout);
+
+/* Whether it is written more than to set an instance up. */
+bool heat_is_written(const struct layout *layout, const struct heat *heat);
 
 /* "f_count", or "union { f_llist, ... }". The caller frees it. */
 char *piece_name(const struct layout *layout, const struct piece *piece);

@@ -2,18 +2,20 @@
 /*
  * A developer reviews every moved member, so this does not sort the struct. It
  * tries each single change to the members that clash, takes the best, and goes
- * on while that pays.
+ * on while that pays. Where none pays, it tries one that makes a new pairing, in
+ * case a further change mends that.
  */
 #include "layout/proposal.h"
 
 #define MAX_CHANGES 6
-#define MAX_SUSPECTS 6 /* pieces that a round tries to move */
+#define MAX_SUSPECTS 8 /* pieces that a round tries to move */
 #define MAX_WATCHED 24 /* spots that are checked for new pairings */
 #define MAX_CLASHES 64
 
 /* Costs are in parts of the false sharing that was seen. */
 #define COST_OF_CHANGE 0.04
 #define COST_OF_LINE 0.05 /* by which the struct grows */
+#define COST_OF_DOUBLING 0.3 /* its size */
 #define COST_OF_SHIFT 0.0005 /* of a member, which other workloads may mind */
 
 struct planner {
@@ -28,6 +30,8 @@ struct planner {
 	struct arrangement trial;
 	struct change best;
 	double best_cost;
+	bool bold; /* new pairings cost nothing, for now */
+	struct map tried; /* pieces, in this round */
 };
 
 static struct extent extent_in(const struct layout *layout, const struct arrangement *arrangement,
@@ -85,7 +89,7 @@ static bool is_new_pairing(const struct layout *layout, const struct arrangement
 {
 	const struct spot *writer = &layout->spots.items[pairing->writer];
 
-	if (!writer->heat.counts.writes ||
+	if (!heat_is_written(layout, &writer->heat) ||
 	    writer->piece == layout->spots.items[pairing->victim].piece)
 		return false;
 	pairing->after = spots_together(layout, arrangement, pairing->writer, pairing->victim);
@@ -126,6 +130,7 @@ static void place(const struct layout *layout, struct arrangement *arrangement)
 
 		end = ALIGN(end, slot->starts_line ? max(line_size, piece->align) : piece->align) +
 		      piece->gap;
+		end += slot->padded ? line_size : 0;
 		arrangement->offsets[slot->piece] = end;
 		end += piece->size;
 	}
@@ -166,6 +171,8 @@ static void apply(const struct layout *layout, struct arrangement *arrangement,
 		slots[at] = slots[other];
 		slots[other] = swapped;
 	}
+	if (change.kind == CHANGE_PAD)
+		slots[at].padded = true;
 	if (change.kind == CHANGE_NEW_LINE || change.kind == CHANGE_OWN_LINE)
 		slots[at].starts_line = true;
 	if (change.kind == CHANGE_MOVE || change.kind == CHANGE_OWN_LINE)
@@ -178,8 +185,10 @@ static double fixed_cost(const struct planner *planner, const struct arrangement
 {
 	const struct layout *layout = planner->layout;
 	const u32 growth = arrangement->size - min(arrangement->size, layout->type->size);
-	double cost = remaining(layout, arrangement) / planner->seen +
-		      COST_OF_LINE * growth / layout->analysis->line_size;
+	const double cost = remaining(layout, arrangement) / planner->seen +
+			    COST_OF_LINE * growth / layout->analysis->line_size +
+			    COST_OF_DOUBLING * growth /
+				    max(layout->type->size, 4 * layout->analysis->line_size);
 	u32 shifted = 0;
 
 	vec_for_each(piece, &layout->pieces)
@@ -198,7 +207,7 @@ static void try_change(struct planner *planner, struct change change)
 	apply(layout, &planner->trial, change);
 
 	cost = fixed_cost(planner, &planner->trial);
-	if (cost < planner->best_cost)
+	if (cost < planner->best_cost && !planner->bold)
 		cost += risk(planner, &planner->trial) / planner->seen;
 	if (cost < planner->best_cost) {
 		planner->best = change;
@@ -213,7 +222,8 @@ static void try_piece(struct planner *planner, u32 piece)
 	const u32 last = planner->end < layout->pieces.len ? slots[planner->end].piece : NO_PIECE;
 	const u32 at = slot_of(layout, &planner->current, piece);
 
-	if (at < planner->first || at >= planner->end)
+	if (at < planner->first || at >= planner->end || planner->tried.len == MAX_SUSPECTS ||
+	    (*map_slot(&planner->tried, piece, 0))++)
 		return;
 	for (u32 i = planner->first; i < planner->end; i++) {
 		if (i != at && i != at + 1)
@@ -224,30 +234,69 @@ static void try_piece(struct planner *planner, u32 piece)
 	try_change(planner, (struct change){ CHANGE_MOVE, piece, last });
 	try_change(planner, (struct change){ CHANGE_NEW_LINE, piece, NO_PIECE });
 	try_change(planner, (struct change){ CHANGE_OWN_LINE, piece, last });
+	try_change(planner, (struct change){ CHANGE_PAD, piece, NO_PIECE });
 }
 
-static bool find_change(struct planner *planner)
+static void try_pair(struct planner *planner, u32 a, u32 b)
+{
+	const struct spot *spots = planner->layout->spots.items;
+
+	if (spots[a].piece != spots[b].piece) {
+		try_piece(planner, spots[a].piece);
+		try_piece(planner, spots[b].piece);
+	}
+}
+
+static double whole_cost(const struct planner *planner)
+{
+	return fixed_cost(planner, &planner->current) +
+	       risk(planner, &planner->current) / planner->seen;
+}
+
+static bool find_change(struct planner *planner, bool bold)
 {
 	const struct layout *layout = planner->layout;
-	const double limit = fixed_cost(planner, &planner->current) +
-			     risk(planner, &planner->current) / planner->seen - COST_OF_CHANGE;
-	struct map tried = {};
+	const double limit = (bold ? fixed_cost(planner, &planner->current) : whole_cost(planner)) -
+			     COST_OF_CHANGE;
 
+	planner->bold = bold;
 	planner->best_cost = limit;
-	vec_for_each(clash, &layout->clashes) {
-		const u32 ends[] = { layout->spots.items[clash->writer].piece,
-				     layout->spots.items[clash->victim].piece };
+	for (u32 i = 0; i < planner->nr_watched; i++) {
+		for (u32 j = 0; j < planner->nr_watched && planner->tried.len < MAX_SUSPECTS / 2;
+		     j++) {
+			struct pairing pairing = { planner->watched[i], planner->watched[j] };
 
-		if (ends[0] == ends[1] ||
-		    !spots_together(layout, &planner->current, clash->writer, clash->victim).shared)
-			continue;
-		for (u32 i = 0; i < ARRAY_SIZE(ends); i++)
-			if (tried.len < MAX_SUSPECTS && !(*map_slot(&tried, ends[i], 0))++)
-				try_piece(planner, ends[i]);
+			if (is_new_pairing(layout, &planner->current, &pairing))
+				try_pair(planner, pairing.writer, pairing.victim);
+		}
 	}
+	vec_for_each(clash, &layout->clashes)
+		if (spots_together(layout, &planner->current, clash->writer, clash->victim).shared)
+			try_pair(planner, clash->writer, clash->victim);
 	try_change(planner, (struct change){ CHANGE_ALIGN, NO_PIECE, NO_PIECE });
-	map_free(&tried);
+	map_free(&planner->tried);
 	return planner->best_cost < limit;
+}
+
+/* Keeps the changes up to the point at which they had paid best. */
+static void search(struct planner *planner, struct proposal *proposal)
+{
+	double lowest = whole_cost(planner);
+	u32 kept = 0;
+
+	while (proposal->changes.len < MAX_CHANGES &&
+	       (find_change(planner, false) || find_change(planner, true))) {
+		double cost;
+
+		apply(planner->layout, &planner->current, planner->best);
+		*vec_push(&proposal->changes) = planner->best;
+		cost = whole_cost(planner) + COST_OF_CHANGE * proposal->changes.len;
+		if (cost < lowest) {
+			lowest = cost;
+			kept = proposal->changes.len;
+		}
+	}
+	proposal->changes.len = kept;
 }
 
 static int busiest_first(const void *a, const void *b, void *spots)
@@ -322,9 +371,8 @@ static void count_clashes(struct proposal *proposal, const struct layout *layout
 }
 
 /* The search watched only the busiest spots; the reader is told of all. */
-static void find_pairings(struct proposal *proposal, const struct planner *planner)
+static void find_pairings(struct proposal *proposal, const struct layout *layout)
 {
-	const struct layout *layout = planner->layout;
 	struct map told = {};
 
 	for (u32 i = 0; i < layout->spots.len; i++) {
@@ -353,20 +401,19 @@ void proposal_init(struct proposal *proposal, const struct layout *layout)
 		return;
 
 	planner.seen = proposal->seen;
-	planner.current = proposal->result;
+	planner.current = present(layout);
 	planner.trial = present(layout);
 	watch_spots(&planner);
 	pin_ends(&planner);
-	while (proposal->changes.len < MAX_CHANGES && find_change(&planner)) {
-		apply(layout, &planner.current, planner.best);
-		*vec_push(&proposal->changes) = planner.best;
-	}
+	search(&planner, proposal);
+	arrangement_free(&planner.current);
 	arrangement_free(&planner.trial);
 
-	proposal->result = planner.current;
+	vec_for_each(change, &proposal->changes)
+		apply(layout, &proposal->result, *change);
 	if (proposal->changes.len) {
 		proposal->remaining = remaining(layout, &proposal->result) + 0.5;
-		find_pairings(proposal, &planner);
+		find_pairings(proposal, layout);
 	}
 }
 
@@ -393,6 +440,9 @@ char *change_describe(const struct layout *layout, const struct change *change)
 		return xasprintf("Move %s to %s.", piece, where);
 	case CHANGE_SWAP:
 		return xasprintf("Swap %s and %s.", piece, other);
+	case CHANGE_PAD:
+		return xasprintf("Put %u bytes of padding before %s.", layout->analysis->line_size,
+				 piece);
 	case CHANGE_NEW_LINE:
 		return xasprintf("Align %s to a cache line.", piece);
 	case CHANGE_OWN_LINE:

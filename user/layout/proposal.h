@@ -8,6 +8,7 @@
 enum change_kind {
 	CHANGE_MOVE, /* @piece to just before @other, or to the end */
 	CHANGE_SWAP,
+	CHANGE_PAD, /* a line's worth before @piece, so that what follows keeps its neighbours */
 	CHANGE_NEW_LINE, /* @piece starts a line */
 	CHANGE_OWN_LINE, /* @piece goes to the end, and starts a line */
 	CHANGE_ALIGN, /* the struct starts a line */
@@ -24,6 +25,7 @@ struct change {
 struct slot {
 	u32 piece;
 	bool starts_line;
+	bool padded;
 };
 
 struct arrangement {

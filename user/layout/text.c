@@ -6,6 +6,7 @@
 #include "output/table.h"
 #include "util/stream.h"
 
+#define FUNCTIONS_WIDTH 48
 #define MAX_CLASHES 8
 #define MAX_PAIRINGS 8
 #define MAX_INDENT 8 /* levels of anonymous members */
@@ -45,35 +46,28 @@ static void start_listing(struct printer *printer, u32 shift, bool proposed)
 
 	grid_column(grid, "offset", COLUMN_NUMBER);
 	grid_column(grid, "size", COLUMN_NUMBER);
-	grid_column(grid, "member", COLUMN_NAME);
 	if (proposed) {
-		grid_column(grid, "was", COLUMN_NUMBER);
-		grid_column(grid, "use", COLUMN_NAME);
+		grid_column(grid, "was at", COLUMN_NUMBER);
+		grid_column(grid, "use", COLUMN_LEFT);
 	} else {
 		grid_column(grid, printer->layout->analysis->summary.unit, COLUMN_NUMBER);
+		grid_column(grid, "loads", COLUMN_NUMBER);
 		grid_column(grid, "writes", COLUMN_NUMBER);
-		grid_column(grid, "readers", COLUMN_NAME | COLUMN_OPTIONAL);
-		grid_column(grid, "writers", COLUMN_NAME | COLUMN_OPTIONAL);
 	}
+	grid_column(grid, "member", COLUMN_NAME);
 	printer->nr_columns = grid->columns.len;
 	printer->end = 0;
 	printer->line = 0;
 	printer->shift = shift;
 }
 
-static void end_row(struct printer *printer)
+/* Takes over @text, which goes in the last column. */
+static void end_row(struct printer *printer, char *text)
 {
-	while (printer->grid.cells.len % printer->nr_columns)
+	while ((printer->grid.cells.len + 1) % printer->nr_columns)
 		grid_take(&printer->grid, NULL);
-	printer->nr_rows++;
-}
-
-static void remark(struct printer *printer, char *text)
-{
-	grid_take(&printer->grid, NULL);
-	grid_take(&printer->grid, NULL);
 	grid_take(&printer->grid, text);
-	end_row(printer);
+	printer->nr_rows++;
 }
 
 /* Marks the hole and the line boundary, if any, that come before @offset. */
@@ -84,10 +78,10 @@ static void advance(struct printer *printer, u64 offset, const char *hole)
 	const u64 boundary = line * line_size - printer->shift;
 
 	if (offset > printer->end)
-		remark(printer, xasprintf("/* %llu-byte %s */", offset - printer->end, hole));
+		end_row(printer, xasprintf("/* %llu-byte %s */", offset - printer->end, hole));
 	printer->end = max(printer->end, offset);
 	if (line > printer->line && strcmp(hole, "padding") != 0)
-		remark(printer, xasprintf("/* --- line %llu at %llu --- */", line, boundary));
+		end_row(printer, xasprintf("/* --- line %llu at %llu --- */", line, boundary));
 	printer->line = max(printer->line, line);
 }
 
@@ -103,7 +97,7 @@ static char *declaration(const struct profile *profile, const struct member *mem
 			 member->bit_size ? ":" : "", member->bit_size);
 }
 
-static void start_member(struct printer *printer, const struct member *member, u32 base, char *text)
+static void put_place(struct printer *printer, const struct member *member, u32 base)
 {
 	const u32 offset = base + member->bit_offset / 8;
 
@@ -112,28 +106,46 @@ static void start_member(struct printer *printer, const struct member *member, u
 	else
 		grid_cell(&printer->grid, "%u", offset);
 	grid_cell(&printer->grid, "%u", printer->profile->types.items[member->type].size);
-	grid_take(&printer->grid, text);
 }
 
-static void put_functions(struct printer *printer, const struct heat *heat, bool writers)
+static void put_counts(struct printer *printer, const struct heat *heat)
+{
+	grid_nonzero(&printer->grid, heat->counts.contended);
+	grid_nonzero(&printer->grid, heat->counts.of[KC2C_LOAD]);
+	grid_nonzero(&printer->grid, heat->counts.writes);
+}
+
+/* As many as fit in a row, and at least one. */
+static void list_functions(struct printer *printer, const struct heat *heat, bool writers)
 {
 	struct tallies tallies = heat_functions(printer->layout, heat, writers);
-	char *name __free = tallies.len ? code_name(printer->profile, tallies.items->site->code) :
-					  NULL;
+	char *text = NULL;
+	size_t size;
+	FILE *out;
+	int len;
 
-	if (tallies.len > 1)
-		grid_cell(&printer->grid, "%s +%u", name, tallies.len - 1);
-	else
-		grid_cell(&printer->grid, "%s", name ?: "");
+	if (!tallies.len)
+		return;
+	out = xmemstream(&text, &size);
+	len = fprintf(out, "    %s by", writers ? "written" : "read");
+	for (u32 i = 0; i < tallies.len; i++) {
+		char *name __free = code_name(printer->profile, tallies.items[i].site->code);
+
+		if (i && len + strlen(name) > FUNCTIONS_WIDTH) {
+			fprintf(out, " and %u more", tallies.len - i);
+			break;
+		}
+		len += fprintf(out, "%s %s", i ? "," : "", name);
+	}
+	fclose(out);
+	end_row(printer, text);
 	vec_free(&tallies);
 }
 
-static void put_heat(struct printer *printer, const struct heat *heat)
+static void list_users(struct printer *printer, const struct heat *heat)
 {
-	grid_nonzero(&printer->grid, heat->counts.contended);
-	grid_nonzero(&printer->grid, heat->counts.writes);
-	put_functions(printer, heat, false);
-	put_functions(printer, heat, true);
+	list_functions(printer, heat, false);
+	list_functions(printer, heat, true);
 }
 
 static bool is_anonymous(const struct printer *printer, const struct member *member)
@@ -151,14 +163,14 @@ static void list_inner(struct printer *printer, const struct member *outer, u32 
 	     i++) {
 		const struct member *member = &profile->members.items[type->first_member + i];
 
-		start_member(printer, member, base, declaration(profile, member, indent));
-		end_row(printer);
+		put_place(printer, member, base);
+		end_row(printer, declaration(profile, member, indent));
 		if (is_anonymous(printer, member))
 			list_inner(printer, member, base, indent + 1);
 	}
 }
 
-/* The parts of a member that were accessed, unless that is just the member. */
+/* Who used a member, or each part of it that was accessed. */
 static void list_spots(struct printer *printer, const struct piece *piece)
 {
 	const struct layout *layout = printer->layout;
@@ -166,23 +178,40 @@ static void list_spots(struct printer *printer, const struct piece *piece)
 	u32 shown = 0, hidden = 0;
 
 	vec_for_each(spot, &layout->spots) {
-		const bool hot = sharing_matters(spot->heat.counts.contended,
-						 piece->heat.counts.contended);
+		const u64 contended = spot->heat.counts.contended;
 
-		if (&layout->pieces.items[spot->piece] != piece || !strcmp(spot->path, name))
+		if (&layout->pieces.items[spot->piece] != piece)
 			continue;
-		if (shown++ >= MAX_SPOTS && !hot) {
+		if (shown++ >= MAX_SPOTS && contended * MAX_SPOTS <= piece->heat.counts.contended) {
 			hidden++;
 			continue;
 		}
-		grid_cell(&printer->grid, "%u", spot->extent.offset);
-		grid_nonzero(&printer->grid, spot->extent.size);
-		grid_cell(&printer->grid, "  > %s", spot->path);
-		put_heat(printer, &spot->heat);
-		end_row(printer);
+		if (strcmp(spot->path, name) != 0) {
+			advance(printer, min_t(u64, spot->extent.offset, printer->end), "hole");
+			grid_cell(&printer->grid, "%u", spot->extent.offset);
+			grid_nonzero(&printer->grid, spot->extent.size);
+			put_counts(printer, &spot->heat);
+			end_row(printer, xasprintf("  > %s", spot->path));
+		}
+		list_users(printer, &spot->heat);
 	}
 	if (hidden)
-		remark(printer, xasprintf("  > and %u more", hidden));
+		end_row(printer, xasprintf("  > and %u more", hidden));
+}
+
+static void list_piece(struct printer *printer, const struct piece *piece)
+{
+	for (u32 i = 0; i < piece->nr_members; i++) {
+		const struct member *member = &piece->members[i];
+
+		put_place(printer, member, piece->base);
+		if (!i)
+			put_counts(printer, &piece->heat);
+		end_row(printer, declaration(printer->profile, member, 0));
+		if (is_anonymous(printer, member))
+			list_inner(printer, member, piece->base, 1);
+	}
+	list_spots(printer, piece);
 }
 
 static void list_present(struct printer *printer)
@@ -192,21 +221,20 @@ static void list_present(struct printer *printer)
 	start_listing(printer, layout->shift, false);
 	vec_for_each(piece, &layout->pieces) {
 		advance(printer, piece->offset, "hole");
-		for (const struct member *member = piece->members;
-		     member < piece->members + piece->nr_members; member++) {
-			start_member(printer, member, piece->base,
-				     declaration(printer->profile, member, 0));
-			if (member == piece->members)
-				put_heat(printer, &piece->heat);
-			end_row(printer);
-			if (is_anonymous(printer, member))
-				list_inner(printer, member, piece->base, 1);
-		}
-		list_spots(printer, piece);
 		printer->end = max_t(u64, printer->end, (u64)piece->offset + piece->size);
+		list_piece(printer, piece);
 	}
 	advance(printer, layout->type->size, "padding");
 	grid_flush(&printer->grid, printer->out, 0, TEXT_WIDTH);
+}
+
+static const char *use_of(const struct layout *layout, const struct piece *piece)
+{
+	if (heat_is_written(layout, &piece->heat))
+		return "written";
+	return piece->heat.counts.writes  ? "rarely written" :
+	       piece->heat.counts.samples ? "read" :
+					    "not seen";
 }
 
 static bool was_changed(const struct proposal *proposal, u32 piece)
@@ -218,7 +246,25 @@ static bool was_changed(const struct proposal *proposal, u32 piece)
 	return false;
 }
 
-/* Runs of members that were neither used nor changed take one row. */
+/* The changed pieces, those in use on their new lines, and those that they were parted from. */
+static bool is_of_interest(const struct layout *layout, const struct proposal *proposal, u32 piece)
+{
+	const u32 line_size = layout->analysis->line_size, *offsets = proposal->result.offsets;
+	const struct spot *spots = layout->spots.items;
+
+	if (was_changed(proposal, piece))
+		return true;
+	for (u32 i = 0; i < min_t(u32, layout->clashes.len, MAX_CLASHES); i++)
+		if (spots[layout->clashes.items[i].writer].piece == piece ||
+		    spots[layout->clashes.items[i].victim].piece == piece)
+			return true;
+	vec_for_each(change, &proposal->changes)
+		if (change->piece != NO_PIECE && layout->pieces.items[piece].heat.counts.samples &&
+		    offsets[change->piece] / line_size == offsets[piece] / line_size)
+			return true;
+	return false;
+}
+
 static void list_proposed(struct printer *printer, const struct proposal *proposal)
 {
 	const struct layout *layout = printer->layout;
@@ -230,7 +276,7 @@ static void list_proposed(struct printer *printer, const struct proposal *propos
 	     slot++) {
 		const struct piece *piece = &layout->pieces.items[slot->piece];
 		const u32 offset = result->offsets[slot->piece];
-		const bool shown = piece->heat.counts.samples || was_changed(proposal, slot->piece);
+		const bool shown = is_of_interest(layout, proposal, slot->piece);
 
 		if (shown) {
 			if (skipping)
@@ -238,17 +284,13 @@ static void list_proposed(struct printer *printer, const struct proposal *propos
 			advance(printer, offset, "hole");
 			grid_cell(&printer->grid, "%u", offset);
 			grid_cell(&printer->grid, "%u", piece->size);
-			grid_take(&printer->grid, piece_name(layout, piece));
 			grid_take(&printer->grid,
 				  offset == piece->offset ? NULL : xasprintf("%u", piece->offset));
-			grid_cell(&printer->grid, "%s",
-				  piece->heat.counts.writes  ? "written" :
-				  piece->heat.counts.samples ? "read" :
-							       "not seen");
-			end_row(printer);
+			grid_cell(&printer->grid, "%s", use_of(layout, piece));
+			end_row(printer, piece_name(layout, piece));
 		} else if (!skipping) {
 			advance(printer, offset, "hole");
-			remark(printer, xstrdup("..."));
+			end_row(printer, xstrdup("..."));
 		}
 		skipping = !shown;
 		printer->end = (u64)offset + piece->size;
@@ -262,10 +304,10 @@ static void print_head(const struct printer *printer)
 	const struct analysis *analysis = layout->analysis;
 	const u64 contended = layout->counts.contended;
 
-	say(printer, "", "%s: %s bytes; %s instance%s seen%s, with %s %s (%.1f%% of the profile%s)",
+	say(printer, "", "%s: %s bytes, %s instance%s%s, %s %s (%.1f%% of all%s)",
 	    profile_str(printer->profile, layout->type->name), grouped(layout->type->size),
 	    grouped(layout->nr_instances), layout->nr_instances == 1 ? "" : "s",
-	    layout->inferred ? " (type inferred)" : "", grouped(contended), analysis->summary.unit,
+	    layout->inferred ? " (likely)" : "", grouped(contended), analysis->summary.unit,
 	    analysis_share(analysis, contended),
 	    printer->profile->meta.flags & PROFILE_SIMULATED ? "; simulated" : "");
 	if (layout->align < analysis->line_size)
@@ -341,7 +383,8 @@ static void print_proposal(struct printer *printer, const struct proposal *propo
 	const struct layout *layout = printer->layout;
 	const u64 removed = proposal->seen - min(proposal->seen, proposal->remaining);
 
-	fputs("\nProposal:\n", printer->out);
+	fputs(proposal->changes.len > 1 ? "\nProposal, in this order:\n" : "\nProposal:\n",
+	      printer->out);
 	vec_for_each(change, &proposal->changes) {
 		char *text __free = change_describe(layout, change);
 
