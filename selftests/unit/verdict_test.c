@@ -69,7 +69,7 @@ TEST_F(line, counters_with_one_writer_each_are_false)
 	BUMP(self->s, 8, "b", "inc_b", .count = 90, .cpu = 1);
 	EXPECT_STREQ("false", judge(self->p)->verdict);
 	EXPECT_EQ(190, judge(self->p)->split[SHARING_FALSE]);
-	EXPECT_SAYS(judge(self->p), "a (inc_a)");
+	EXPECT_SAYS(judge(self->p), "b (inc_b) and a (inc_a) evict each other");
 	EXPECT_SAYS(judge(self->p), "line of its own");
 }
 
@@ -197,6 +197,23 @@ TEST_F(line, few_samples_are_unknown)
 	BUMP(self->s, 8, "b", .count = 2, .cpu = 1);
 	EXPECT_STREQ("unknown", judge(self->p)->verdict);
 	EXPECT_STREQ("few_samples", judge(self->p)->reason);
+}
+
+TEST_F(line, few_misses_among_many_private_stores_are_false)
+{
+	for (u16 cpu = 0; cpu < 4; cpu++) {
+		draft(self->p, .offset = 8 * cpu, .kind = STORE, .count = 1500, .cpu = cpu);
+		draft(self->p, .offset = 8 * cpu, .kind = MISS, .count = 1, .cpu = cpu);
+	}
+	EXPECT_STREQ("false", judge(self->p)->verdict);
+}
+
+TEST_F(line, scattered_single_writes_prove_nothing)
+{
+	for (u32 offset = 0; offset < 56; offset += 8)
+		draft(self->p, .offset = offset, .kind = STORE, .count = 1, .cpu = 0);
+	draft(self->p, .offset = 56, .kind = MISS, .count = 50, .cpu = 1);
+	EXPECT_STREQ("unknown", judge(self->p)->verdict);
 }
 
 TEST_F(line, one_sampled_write_proves_nothing)

@@ -99,12 +99,19 @@ struct ends {
 	bool more;
 };
 
-static void add_end(const struct finding *finding, struct ends *ends, const struct site *end)
+static bool has_end(const struct finding *finding, const struct ends *ends, const struct site *end)
 {
 	for (u32 i = 0; i < ends->len; i++)
 		if (!place_cmp(finding->analysis->profile, ends->items[i], end) &&
-		    (!finding->line || ends->items[i]->object == end->object || !end->field))
-			return;
+		    finding_offset(finding, ends->items[i]) == finding_offset(finding, end))
+			return true;
+	return false;
+}
+
+static void add_end(const struct finding *finding, struct ends *ends, const struct site *end)
+{
+	if (has_end(finding, ends, end))
+		return;
 	if (ends->len < MAX_FIELDS)
 		ends->items[ends->len++] = end;
 	else
@@ -179,6 +186,15 @@ static void print_placements(FILE *out, const struct finding *finding, const str
 			writer, victim, placements.shared, placements.total);
 }
 
+static bool is_mutual(const struct finding *finding, const struct story *story)
+{
+	for (u32 i = 0; i < story->victims.len; i++)
+		if (!has_end(finding, &story->writers, story->victims.items[i]) &&
+		    !(story->writers.more && (story->top->flags & PAIR_VICTIM_WRITTEN)))
+			return false;
+	return story->victims.len > 1;
+}
+
 static void tell_false(FILE *out, const struct finding *finding, const struct story *story)
 {
 	const struct pair *top = story->top;
@@ -187,7 +203,10 @@ static void tell_false(FILE *out, const struct finding *finding, const struct st
 	fputs("writes to ", out);
 	print_ends(out, finding, &story->writers, true);
 	fputs(" evict ", out);
-	print_ends(out, finding, &story->victims, false);
+	if (is_mutual(finding, story))
+		fputs("each other", out);
+	else
+		print_ends(out, finding, &story->victims, false);
 	if (pair_remedy(finding, top) == REMEDY_REORDER)
 		fprintf(out, ". Reorder: move %s away from the read-mostly fields.", writer);
 	else if (top->flags & PAIR_VICTIM_WRITTEN)

@@ -135,7 +135,10 @@ char *site_object_label(const struct profile *profile, const struct site *site, 
 		fputs(", type unknown", out);
 	}
 	if (instance && object->detail) {
-		fprintf(out, "%s%s", separator, profile_str(profile, object->detail));
+		const char *detail = profile_str(profile, object->detail);
+
+		fprintf(out, "%s%s", separator,
+			object->class == OBJECT_USER_PAGE && *detail == '/' ? basename(detail) : detail);
 		separator = ", ";
 	}
 	if (instance && site->object && object->node != KC2C_NO_NODE) {

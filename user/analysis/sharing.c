@@ -66,6 +66,7 @@ struct scene {
 	VEC(struct use) victims; /* by actor */
 	struct counts other;
 	u64 contended;
+	u64 writes;
 	bool one_task;
 	bool against_reads; /* the actor in hand is weighed against the readers */
 	struct pairs *pairs;
@@ -129,6 +130,7 @@ static void add_site(struct scene *scene, const struct site *site, u32 start)
 
 	if (site_writes(site)) {
 		spot->writes += site->count;
+		scene->writes += site->count;
 		if (site->kind & KC2C_KIND(KC2C_LOCKED))
 			spot->locked += site->count;
 		spot->many_writers |= sites_are_strangers(site, spot->top_writer ?: site);
@@ -295,7 +297,7 @@ static enum doubt doubt_false(const struct scene *scene, const struct spot *vict
 		return DOUBT_NO_ROOM;
 	if (!evidence->beside)
 		return scene->one_task ? DOUBT_ONE_TASK : DOUBT_NO_WRITER;
-	if (evidence->heaviest < (is_inferred(scene) ? MIN_INFERRED : MIN_WRITES))
+	if (evidence->heaviest < (is_inferred(scene) ? MIN_CONFIRMED : MIN_WRITES))
 		return DOUBT_FEW_SAMPLES;
 	/* Two actors that each write at an offset of their own have a variable each. */
 	if (evidence->unclear > evidence->beside / 2 && (!victim->writes || victim->many_writers))
@@ -361,6 +363,14 @@ static void attribute_spot(struct scene *scene, const struct spot *victim, u64 m
 		blame_neighbours(scene, victim, evidence.beside, victim->missed - needed);
 }
 
+/* Real PMUs may see thousands of stores to a line and a handful of its misses. */
+static bool is_too_thin(const struct scene *scene)
+{
+	if (is_inferred(scene) || scene->writes >= AMPLE_WRITES)
+		return scene->contended < MIN_CONFIRMED;
+	return scene->contended < MIN_CONTENDED;
+}
+
 /* Returns whether any of @uses is by a stranger to @actor. */
 static bool count_foreign(struct scene *scene, const struct use *uses, u32 nr_uses,
 			  const struct site *actor)
@@ -398,7 +408,7 @@ static const struct use *attribute_actor(struct scene *scene, const struct use *
 		count_foreign(scene, scene->readers.items, scene->readers.len, first->site);
 
 	vec_for_each(spot, &scene->spots) {
-		if (scene->contended < (is_inferred(scene) ? MIN_INFERRED : MIN_CONTENDED))
+		if (is_too_thin(scene))
 			give_up(scene, spot, DOUBT_FEW_SAMPLES, spot->missed);
 		else if (scene->against_reads && !spot->writes)
 			give_up(scene, spot, DOUBT_NO_WRITER, spot->missed);
@@ -442,7 +452,7 @@ static enum verdict decide(const u64 *split, u64 total, enum doubt doubt)
 	const u64 avoidable = split[SHARING_FALSE] + split[SHARING_LOCK];
 	const u64 unknown = split[SHARING_UNKNOWN];
 
-	if (total - unknown < MIN_INFERRED || unknown > total / 2)
+	if (total - unknown < MIN_CONFIRMED || unknown > total / 2)
 		return VERDICT_UNKNOWN;
 	if (sharing_matters(split[SHARING_LOCK], total) &&
 	    split[SHARING_LOCK] >= split[SHARING_FALSE])

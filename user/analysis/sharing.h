@@ -88,7 +88,9 @@ static inline u32 span_offset(const struct profile *profile, const struct span *
 /* The least evidence for any verdict, in samples. */
 #define MIN_CONTENDED 8
 #define MIN_WRITES 6 /* to one field, before another passes for unwritten */
-#define MIN_INFERRED 4 /* for both: watchpoints see every access while they are armed */
+#define AMPLE_WRITES 100
+/* Where ample writes back them up, or watchpoints, which see every access while armed. */
+#define MIN_CONFIRMED 4
 
 /* Whether they ran on different CPUs, and in different tasks too. */
 bool sites_are_strangers(const struct site *a, const struct site *b);

@@ -254,7 +254,8 @@ static void print_findings(FILE *out, const struct analysis *analysis,
 			   const struct report_options *options)
 {
 	const u32 listed = how_many(analysis, options, MAX_LISTED, MIN_LISTED_SHARE);
-	const u32 explained = how_many(analysis, options, MAX_EXPLAINED, MIN_EXPLAINED_SHARE);
+	const double least = max(MIN_EXPLAINED_SHARE, analysis_share(analysis, MIN_CONFIRMED));
+	const u32 explained = how_many(analysis, options, MAX_EXPLAINED, least);
 
 	text_ranking(out, analysis, options, NULL, listed);
 	print_rest(out, analysis, options->view, listed);
