@@ -36,10 +36,21 @@ static bool is_old_kernel(void)
 
 static int record(const char *path)
 {
-	return run("mkdir -p build/test-logs && kc2c record -o %s -- cases dentry 3", path).status;
+	return run("kc2c record -o %s -- cases dentry 3", path).status;
 }
 
-TEST_TIMEOUT(false_sharing_went_and_true_sharing_stayed, TIME_LIMIT)
+FIXTURE(dentry){};
+
+FIXTURE_SETUP(dentry)
+{
+	ASSERT_EQ(0, run("mkdir -p build/test-logs").status);
+}
+
+FIXTURE_TEARDOWN(dentry)
+{
+}
+
+TEST_F_TIMEOUT(dentry, false_sharing_went_and_true_sharing_stayed, TIME_LIMIT)
 {
 	json_object *diff, *field;
 

@@ -156,6 +156,7 @@ struct story {
 	const struct pair *top;
 	struct ends writers;
 	struct ends victims;
+	bool has_reader; /* a victim that is not written itself */
 };
 
 static struct story story_of(const struct finding *finding, enum sharing kind)
@@ -171,6 +172,7 @@ static struct story story_of(const struct finding *finding, enum sharing kind)
 			break;
 		add_end(finding, &story.writers, pair->writer);
 		add_end(finding, &story.victims, pair->victim);
+		story.has_reader |= !(pair->flags & PAIR_VICTIM_WRITTEN);
 	}
 	return story;
 }
@@ -186,24 +188,19 @@ static void print_placements(FILE *out, const struct finding *finding, const str
 			writer, victim, placements.shared, placements.total);
 }
 
-static bool is_mutual(const struct finding *finding, const struct story *story)
-{
-	for (u32 i = 0; i < story->victims.len; i++)
-		if (!has_end(finding, &story->writers, story->victims.items[i]) &&
-		    !(story->writers.more && (story->top->flags & PAIR_VICTIM_WRITTEN)))
-			return false;
-	return story->victims.len > 1;
-}
-
 static void tell_false(FILE *out, const struct finding *finding, const struct story *story)
 {
 	const struct pair *top = story->top;
+	const bool mutual = !story->has_reader && story->victims.len > 1;
 	char *writer __free = pair_end_name(finding, top->writer);
+	struct ends writers = story->writers;
 
+	for (u32 i = 0; mutual && i < story->victims.len; i++)
+		add_end(finding, &writers, story->victims.items[i]);
 	fputs("writes to ", out);
-	print_ends(out, finding, &story->writers, true);
+	print_ends(out, finding, &writers, true);
 	fputs(" evict ", out);
-	if (is_mutual(finding, story))
+	if (mutual)
 		fputs("each other", out);
 	else
 		print_ends(out, finding, &story->victims, false);
@@ -326,6 +323,8 @@ struct advices finding_advise(const struct finding *finding)
 						 finding->counts.contended),
 				.text = tell(finding, order[i]),
 			};
+	if (advices.len == 1 && advices.items[0].kind == SHARING_UNKNOWN)
+		advices.items[0].share = 100;
 	return advices;
 }
 

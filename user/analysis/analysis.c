@@ -54,17 +54,28 @@ static void rank_lines(struct analysis *analysis)
 
 static void rank_types(struct analysis *analysis)
 {
+	const struct profile *profile = analysis->profile;
 	struct map index = {};
 
 	vec_for_each(pair, &analysis->pairs) {
-		const u64 key = site_type_key(analysis->profile, pair->victim);
+		const u64 key = site_type_key(profile, pair->victim);
 		u32 *slot = map_slot(&index, key, 0);
+		struct hot_type *type;
 
 		if (!*slot) {
 			vec_push(&analysis->types)->key = key;
 			*slot = analysis->types.len;
 		}
-		analysis->types.items[*slot - 1].contended += pair->count;
+		type = &analysis->types.items[*slot - 1];
+		type->contended += pair->count;
+		*vec_push(&type->pairs) = vec_index(&analysis->pairs, pair);
+	}
+	vec_for_each(site, &profile->sites) {
+		const u32 slot = map_get(&index, site_type_key(profile, site), 0);
+
+		if (slot)
+			*vec_push(&analysis->types.items[slot - 1].sites) =
+				vec_index(&profile->sites, site);
 	}
 	map_free(&index);
 	vec_sort(&analysis->types, by_type_heat);
@@ -95,6 +106,10 @@ void analysis_free(struct analysis *analysis)
 {
 	summary_free(&analysis->summary);
 	vec_free(&analysis->lines);
+	vec_for_each(type, &analysis->types) {
+		vec_free(&type->sites);
+		vec_free(&type->pairs);
+	}
 	vec_free(&analysis->types);
 	vec_free(&analysis->pairs);
 }

@@ -36,6 +36,8 @@ struct hot_line {
 struct hot_type {
 	u64 key; /* see site_type_key() */
 	u64 contended;
+	VEC(u32) sites; /* contended or not */
+	VEC(u32) pairs;
 };
 
 struct analysis {

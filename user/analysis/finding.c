@@ -250,41 +250,44 @@ static void count_instances(struct finding *finding)
 	map_free(&objects);
 }
 
-static u64 type_name_key(const struct profile *profile, const struct site *site)
+static void finish_type(struct finding *finding)
 {
-	return site_object(profile, site)->type_name;
-}
-
-static void gather(struct finding *finding, const struct analysis *analysis,
-		   u64 (*key_of)(const struct profile *, const struct site *), u64 key)
-{
-	const struct profile *profile = analysis->profile;
-
-	*finding = (struct finding){ .analysis = analysis, .node = KC2C_NO_NODE };
-	vec_for_each(site, &profile->sites)
-		if (key_of(profile, site) == key)
-			*vec_push(&finding->sites) = site;
-	vec_for_each(pair, &analysis->pairs)
-		if (key_of(profile, pair->victim) == key)
-			*vec_push(&finding->pairs) = *pair;
+	const struct analysis *analysis = finding->analysis;
+	const struct site *top;
 
 	count_instances(finding);
 	pool_evidence(analysis, finding->sites.items, finding->sites.len, &finding->pairs);
 	merge_pairs(finding);
 	finish(finding);
-	finding->label = finding->all.top ? site_object_label(profile, finding->all.top, false) :
-					    xstrdup("");
+	top = finding->all.top;
+	finding->label = top ? site_object_label(analysis->profile, top, false) : xstrdup("");
 }
 
 void finding_of_type(struct finding *finding, const struct analysis *analysis, u32 rank)
 {
-	gather(finding, analysis, site_type_key, analysis->types.items[rank].key);
+	const struct hot_type *type = &analysis->types.items[rank];
+
+	*finding = (struct finding){ .analysis = analysis, .node = KC2C_NO_NODE };
+	vec_for_each(index, &type->sites)
+		*vec_push(&finding->sites) = &analysis->profile->sites.items[*index];
+	vec_for_each(index, &type->pairs)
+		*vec_push(&finding->pairs) = analysis->pairs.items[*index];
+	finish_type(finding);
 }
 
 void finding_of_type_name(struct finding *finding, const struct analysis *analysis,
 			  str_id type_name)
 {
-	gather(finding, analysis, type_name_key, type_name);
+	const struct profile *profile = analysis->profile;
+
+	*finding = (struct finding){ .analysis = analysis, .node = KC2C_NO_NODE };
+	vec_for_each(site, &profile->sites)
+		if (site_object(profile, site)->type_name == type_name)
+			*vec_push(&finding->sites) = site;
+	vec_for_each(pair, &analysis->pairs)
+		if (site_object(profile, pair->victim)->type_name == type_name)
+			*vec_push(&finding->pairs) = *pair;
+	finish_type(finding);
 }
 
 void finding_free(struct finding *finding)

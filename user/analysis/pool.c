@@ -12,6 +12,8 @@
 
 /* A field with no sampled write is read-mostly beside one that has this many. */
 #define READ_MOSTLY 16
+/* Busier lines speak for themselves, and comparing their sites takes quadratic time. */
+#define MAX_LUKEWARM_SITES 128
 
 struct habit {
 	const struct site *writer; /* any */
@@ -132,7 +134,8 @@ void pool_evidence(const struct analysis *analysis, const struct site *const *si
 			habit->writes += site->count;
 			habit->locked += site->kind & KC2C_KIND(KC2C_LOCKED) ? site->count : 0;
 		}
-		if (site_contended(site, pool.display))
+		if (site_contended(site, pool.display) &&
+		    pool.profile->lines.items[site->line].nr_sites <= MAX_LUKEWARM_SITES)
 			learn_sharing(&pool, site);
 	}
 	vec_for_each(pair, pairs)

@@ -10,7 +10,7 @@
 #include "output/table.h"
 #include "util/stream.h"
 
-#define MAX_FINDINGS 30
+#define MAX_FINDINGS 20
 #define OPEN_FINDINGS 3
 #define PRE_WIDTH 140
 #define MAP_BYTES 64 /* in one row */
@@ -106,7 +106,17 @@ static void print_rank(FILE *out, const struct finding *finding, u32 rank)
 		anchor_of(finding), rank + 1);
 	escape(out, finding->label);
 	element(out, "</a><td class=name>",
-		group_functions(finding->analysis, &finding->all, false, 2), "\n");
+		group_functions(finding->analysis, &finding->all, false, 1), "\n");
+}
+
+/* An access of unknown size is drawn to the end of its word, or up to the next one. */
+static u32 box_size(const struct finding *finding, const struct cell *cell)
+{
+	u32 end = ALIGN(cell->offset + 1, 8);
+
+	if (vec_index(&finding->cells, cell) + 1 < finding->cells.len)
+		end = min(end, cell[1].offset);
+	return cell->size ?: max(end - cell->offset, 1U);
 }
 
 static void print_box(FILE *out, const struct finding *finding, const struct cell *cell)
@@ -117,7 +127,7 @@ static void print_box(FILE *out, const struct finding *finding, const struct cel
 
 	fprintf(out, "<div class=%s style='grid-column:%u/span %u;--heat:%.2f' title='",
 		counts->writes ? "written" : "read", column + 1,
-		clamp_t(u32, cell->size, 1, MAP_BYTES - column),
+		min(box_size(finding, cell), MAP_BYTES - column),
 		percent(counts->contended, finding->counts.contended) / 100);
 	escape(out, name);
 	fputs("'>", out);
