@@ -57,7 +57,7 @@ TEST_F_TIMEOUT(dentry, false_sharing_went_and_true_sharing_stayed, TIME_LIMIT)
 	if (is_old_kernel()) {
 		ASSERT_EQ(0, record(OLD_PROFILE));
 		diff = run_json("kc2c diff --json " OLD_PROFILE " " OLD_PROFILE);
-		EXPECT_STREQ("stayed", json_str(dentry_field(diff, "d_op"), "/status"));
+		EXPECT_STREQ("stayed", json_str(dentry_field(diff, "d_lockref"), "/status"));
 		return;
 	}
 	if (access(OLD_PROFILE, R_OK))

@@ -134,7 +134,8 @@ char *site_object_label(const struct profile *profile, const struct site *site, 
 			fprintf(out, " +0x%x", site->object_offset);
 		fputs(", type unknown", out);
 	}
-	if (instance && object->detail) {
+	/* That a cache is merged matters only while its name is all there is. */
+	if (instance && object->detail && !(object->class == OBJECT_SLAB && object->type_name)) {
 		const char *detail = profile_str(profile, object->detail);
 
 		fprintf(out, "%s%s", separator,

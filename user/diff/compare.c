@@ -4,8 +4,10 @@
 #include <math.h>
 
 /* A field is compared if it has this share of the contention on either side. */
-#define MIN_SHARE 3.0
-/* Up to 66 fields pass that test, and none of them should cry wolf. */
+#define MIN_SHARE 1.0
+/* One that did not change is listed if it has this much. */
+#define MIN_QUIET_SHARE 3.0
+/* Dozens of fields are tested at once, and none of them should cry wolf. */
 #define SIGMAS 3.5
 /* What is left of a finding that went, at most; and the same for one that is new. */
 #define REMNANT 0.1
@@ -94,6 +96,12 @@ static void find_neighbours(const struct comparison *comparison, struct change *
 	}
 }
 
+static bool either_has(const struct comparison *comparison, const struct rates *rates, double share)
+{
+	return analysis_share(&comparison->sides[BEFORE].analysis, rates->count[BEFORE]) >= share ||
+	       analysis_share(&comparison->sides[AFTER].analysis, rates->count[AFTER]) >= share;
+}
+
 static void add_change(struct comparison *comparison, const struct entry *key)
 {
 	const struct entry *before = side_entry(&comparison->sides[BEFORE], key->type, key->field);
@@ -117,7 +125,10 @@ static void add_change(struct comparison *comparison, const struct entry *key)
 
 	if (change->rates.trend == TREND_UP || change->old_kind != change->kind)
 		find_neighbours(comparison, change, after);
-	comparison->changed |= change->rates.trend || change->old_kind != change->kind;
+	if (change_is_news(change))
+		comparison->changed = true;
+	else if (!either_has(comparison, &change->rates, MIN_QUIET_SHARE))
+		comparison->changes.len--;
 }
 
 static bool is_material(const struct side *side, const struct entry *entry)
@@ -143,8 +154,7 @@ static void compare(struct comparison *comparison)
 	comparison->total = rates_of(comparison, before->analysis.summary.totals.contended,
 				     after->analysis.summary.totals.contended);
 	comparison->avoidable = rates_of(comparison, before->avoidable, after->avoidable);
-	if (analysis_share(&before->analysis, before->avoidable) < MIN_SHARE &&
-	    analysis_share(&after->analysis, after->avoidable) < MIN_SHARE)
+	if (!either_has(comparison, &comparison->avoidable, MIN_QUIET_SHARE))
 		comparison->avoidable.trend = TREND_NOISE;
 	comparison->changed = comparison->total.trend || comparison->avoidable.trend;
 

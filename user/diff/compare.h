@@ -45,6 +45,11 @@ struct change {
 	VEC(const char *) neighbours; /* that evict it, and were not seen beside it before */
 };
 
+static inline bool change_is_news(const struct change *change)
+{
+	return change->rates.trend || change->old_kind != change->kind;
+}
+
 struct comparison {
 	struct side sides[NR_SIDES];
 	struct strings names;

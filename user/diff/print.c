@@ -168,12 +168,11 @@ void diff_text(FILE *out, const struct comparison *comparison)
 }
 
 /* The three hottest stand for the fields that did not change. */
-static bool is_news(const struct comparison *comparison, const struct change *change)
+static bool is_quoted(const struct comparison *comparison, const struct change *change)
 {
 	const u32 index = vec_index(&comparison->changes, change);
 
-	return change->rates.trend || change->old_kind != change->kind || index < 3 ||
-	       change[-3].fate != FATE_STAYED;
+	return change_is_news(change) || index < 3 || change[-3].fate != FATE_STAYED;
 }
 
 static void tell_change(FILE *out, const struct change *change)
@@ -237,7 +236,7 @@ void diff_commit_message(FILE *out, const struct comparison *comparison)
 	grid_column(&grid, "after", COLUMN_NUMBER);
 	grid_column(&grid, "change", COLUMN_NUMBER);
 	vec_for_each(change, &comparison->changes) {
-		if (!is_news(comparison, change))
+		if (!is_quoted(comparison, change))
 			continue;
 		grid_take(&grid, field_of(change));
 		add_rates(&grid, comparison, &change->rates);

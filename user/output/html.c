@@ -104,8 +104,8 @@ static void print_rank(FILE *out, const struct finding *finding, u32 rank)
 	fprintf(out, "<td>%u<td class=name><a href='#%s%u'>",
 		finding->line ? cpus_count(&finding->cpus) : finding->nr_instances,
 		anchor_of(finding), rank + 1);
-	escape(out, finding->label);
-	element(out, "</a><td class=name>",
+	element(out, "", ranking_label(finding), "</a>");
+	element(out, "<td class=name>",
 		group_functions(finding->analysis, &finding->all, false, 1), "\n");
 }
 

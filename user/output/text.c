@@ -2,6 +2,7 @@
 #include "output/text.h"
 
 #include "analysis/advice.h"
+#include "analysis/place.h"
 #include "output/accesses.h"
 #include "output/detail.h"
 #include "output/functions.h"
@@ -115,6 +116,23 @@ void text_header(FILE *out, const struct analysis *analysis, const struct report
 	}
 }
 
+char *ranking_label(const struct finding *finding)
+{
+	const struct profile *profile = finding->analysis->profile;
+	const struct cell *top = finding->cells.items;
+	char *field __free = NULL;
+
+	vec_for_each(cell, &finding->cells)
+		if (cell->group.counts.contended > top->group.counts.contended)
+			top = cell;
+	if (!finding->line || finding->objects.len != 1 ||
+	    !site_object(profile, top->group.top)->type ||
+	    site_object(profile, top->group.top)->size <= finding->analysis->line_size)
+		return xstrdup(finding->label);
+	field = place_name(profile, top->group.top);
+	return xasprintf("%s: %s", finding->label, field);
+}
+
 static void add_rank(struct grid *grid, const struct finding *finding, u32 rank)
 {
 	const struct analysis *analysis = finding->analysis;
@@ -132,7 +150,7 @@ static void add_rank(struct grid *grid, const struct finding *finding, u32 rank)
 	grid_cell(grid, "%s", verdict_names[finding->judgement.verdict]);
 	grid_count(grid, cpus_count(&finding->cpus));
 	grid_nonzero(grid, finding->line ? 0 : finding->nr_instances);
-	grid_cell(grid, "%s", finding->label);
+	grid_take(grid, ranking_label(finding));
 	grid_take(grid, group_functions(analysis, &finding->all, false, 1));
 }
 

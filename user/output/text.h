@@ -40,6 +40,8 @@ void text_finding(FILE *out, const struct finding *finding, u32 rank,
 		  const struct report_options *options);
 void text_remarks(FILE *out, const struct analysis *analysis, const struct report_options *options);
 
+/* Its label, with the hottest field of an object that has several lines. The caller frees it. */
+char *ranking_label(const struct finding *finding);
 /* "physical 0x1226ae00, node 0", or "12 instances". The caller frees it. */
 char *text_whereabouts(const struct finding *finding);
 /* What to say in place of an empty ranking. */
