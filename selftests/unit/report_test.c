@@ -145,6 +145,16 @@ TEST(only_a_recording_that_could_see_is_clean)
 	EXPECT_HAS(report(profile, "--html").out, "Could not see");
 }
 
+TEST(stray_samples_are_called_that)
+{
+	struct profile *profile = start();
+
+	draft(profile, .offset = 0, .kind = MISS, .count = 2);
+	EXPECT_HAS(report(profile, "").out, "No line stands out");
+	draft(profile, .offset = 64, .kind = MISS, .count = 20);
+	EXPECT_FALSE(strstr(report(profile, "").out, "No line stands out"));
+}
+
 TEST(a_source_that_is_blind_says_so)
 {
 	struct profile *profile = start();
@@ -206,6 +216,8 @@ TEST(perf_flags_work_as_spelled)
 	EXPECT_HAS(report(profile, "-i kc2c.data --stdio -f --call-graph none").out,
 		   "read_write.c:12");
 	EXPECT_HAS(report(profile, "-v").out, "read_write.c:12 (call_read) < read_write.c:470");
+	profile->sources.items[2].file = profile_add_str(profile, "/src/include/asm/atomic.h");
+	EXPECT_HAS(report(profile, "").out, "read_write.c:470");
 	EXPECT_FALSE(strstr(report(profile, "--no-source").out, "read_write.c"));
 	EXPECT_HAS(report(profile, "-c tid,iaddr").out, "101:bench");
 	EXPECT_EQ(4, json_len(report_json(profile, "-c tid"), "/lines/0/accesses"));

@@ -139,7 +139,8 @@ char *site_object_label(const struct profile *profile, const struct site *site, 
 		const char *detail = profile_str(profile, object->detail);
 
 		fprintf(out, "%s%s", separator,
-			object->class == OBJECT_USER_PAGE && *detail == '/' ? basename(detail) : detail);
+			object->class == OBJECT_USER_PAGE && *detail == '/' ? basename(detail) :
+									      detail);
 		separator = ", ";
 	}
 	if (instance && site->object && object->node != KC2C_NO_NODE) {
@@ -201,6 +202,17 @@ char *code_name(const struct profile *profile, u32 code)
 						      profile->binaries.items[row->binary].path)),
 				 row->symbol_offset);
 	return xasprintf("0x%llx", row->addr);
+}
+
+/* Every atomic operation is on the same line of some include/ file. */
+u32 code_source(const struct profile *profile, const struct code *code)
+{
+	const struct source_line *sources = profile->sources.items;
+	u32 at = code->source;
+
+	while (sources[at].inlined_at && strstr(profile_str(profile, sources[at].file), "include/"))
+		at = sources[at].inlined_at;
+	return at;
 }
 
 char *source_position(const struct profile *profile, u32 source, bool full_path)

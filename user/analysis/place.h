@@ -64,6 +64,9 @@ u64 code_function_key(const struct profile *profile, u32 code);
 /* Its function, or else its address. */
 char *code_name(const struct profile *profile, u32 code);
 
+/* Its innermost source line outside the headers of a library, else its outermost. */
+u32 code_source(const struct profile *profile, const struct code *code);
+
 /* "file.c:12", or NULL. */
 char *source_position(const struct profile *profile, u32 source, bool full_path);
 

@@ -31,6 +31,7 @@ struct summary {
 	struct cpus uncovered;
 	struct cpus starved;
 	enum conclusion conclusion;
+	bool is_sparse; /* no line has enough contention for a verdict */
 	VEC(struct remark) remarks; /* the profile's notes and our own */
 };
 

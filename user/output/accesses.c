@@ -62,12 +62,12 @@ static void add_access(struct grid *grid, const struct finding *finding, const s
 		       const struct report_options *options)
 {
 	const struct profile *profile = finding->analysis->profile;
-	const u32 source = options->no_source ? 0 : site_code(profile, access->top)->source;
+	const u32 source = code_source(profile, site_code(profile, access->top));
 
 	add_counts(grid, &access->counts);
 	grid_cell(grid, "%s", group_access(access));
 	grid_take(grid, access_by(finding->analysis, access));
-	grid_take(grid, source_position(profile, source, false));
+	grid_take(grid, options->no_source ? NULL : source_position(profile, source, false));
 }
 
 void text_accesses(FILE *out, const struct finding *finding, const struct report_options *options)

@@ -105,8 +105,8 @@ static void print_rank(FILE *out, const struct finding *finding, u32 rank)
 		finding->line ? cpus_count(&finding->cpus) : finding->nr_instances,
 		anchor_of(finding), rank + 1);
 	element(out, "", ranking_label(finding), "</a>");
-	element(out, "<td class=name>",
-		group_functions(finding->analysis, &finding->all, false, 1), "\n");
+	element(out, "<td class=name>", group_functions(finding->analysis, &finding->all, false, 1),
+		"\n");
 }
 
 /* An access of unknown size is drawn to the end of its word, or up to the next one. */

@@ -125,7 +125,7 @@ static void put_code(struct writer *writer, const struct profile *profile, const
 	put_address(writer, "ip", code->addr, true);
 	put_string(writer, "binary",
 		   profile_str(profile, profile->binaries.items[code->binary].path));
-	put_taken(writer, "source", source_position(profile, code->source, false));
+	put_taken(writer, "source", source_position(profile, code_source(profile, code), false));
 	put_open(writer, "inlined", '[');
 	for (u32 at = code->source; at; at = profile->sources.items[at].inlined_at) {
 		put_open(writer, NULL, '{');

@@ -275,6 +275,8 @@ static void print_findings(FILE *out, const struct analysis *analysis,
 	const double least = max(MIN_EXPLAINED_SHARE, analysis_share(analysis, MIN_CONFIRMED));
 	const u32 explained = how_many(analysis, options, MAX_EXPLAINED, least);
 
+	if (analysis->summary.is_sparse)
+		fputs("No line stands out: each has a few stray samples at most.\n\n", out);
 	text_ranking(out, analysis, options, NULL, listed);
 	print_rest(out, analysis, options->view, listed);
 	for (u32 rank = 0; rank < explained && !ferror(out); rank++) {
