@@ -3,7 +3,7 @@
 
 #include "profile/file.h"
 
-#define NR_CPUS 4
+#define DRAFT_CPUS 4
 #define TEXT_BASE 0xffffffff81000000ULL
 #define MISS_CYCLES 200
 
@@ -15,7 +15,7 @@ struct profile *draft_profile(void)
 	profile->meta.flags = PROFILE_MEASURED;
 	profile->meta.duration_ns = NSEC_PER_SEC;
 	profile->meta.source = profile_add_str(profile, "pebs");
-	for (u32 cpu = 0; cpu < NR_CPUS; cpu++)
+	for (u32 cpu = 0; cpu < DRAFT_CPUS; cpu++)
 		*vec_push(&profile->cpus) = (struct kc2c_cpu){
 			.flags = KC2C_CPU_ONLINE | KC2C_CPU_SAMPLED,
 			.node = cpu / 2,
@@ -141,6 +141,14 @@ void draft_file(struct profile *profile, u64 start, u64 true_misses, u64 false_m
 		if (false_misses)
 			draft(profile, file, 40, "f_op", "vfs_read", MISS, false_misses, cpu);
 	}
+}
+
+bool text_has(const char *text, const char *words)
+{
+	if (strstr(text, words))
+		return true;
+	fprintf(stderr, "# no '%s' in:\n%.3000s\n", words, text);
+	return false;
 }
 
 void draft_save(const struct profile *profile, const char *path)

@@ -44,13 +44,9 @@ u32 draft_stack(struct profile *profile, const char *const *functions, u32 len, 
 /* Two CPUs write f_count at offset 56, and read f_op at 40: @false_misses each. */
 void draft_file(struct profile *profile, u64 start, u64 true_misses, u64 false_misses);
 
-#define EXPECT_HAS(text, words)                                 \
-	do {                                                    \
-		const char *whole = (text);                     \
-                                                                \
-		EXPECT_NE(NULL, strstr(whole, words))           \
-		TH_LOG("no '%s' in:\n%.3000s", (words), whole); \
-	} while (0)
+/* If it does not, logs both. */
+bool text_has(const char *text, const char *words);
+#define EXPECT_HAS(text, words) EXPECT_TRUE(text_has(text, words))
 
 /* Ends the test if it cannot. */
 void draft_save(const struct profile *profile, const char *path);

@@ -284,7 +284,7 @@ static struct evidence weigh(const struct scene *scene, const struct spot *victi
 
 static u64 scale(u64 value, u64 part, u64 whole)
 {
-	return whole ? (unsigned __int128)value * part / whole : 0;
+	return whole ? (__uint128_t)value * part / whole : 0;
 }
 
 /* Why it would be rash to say that the bytes of @victim had not changed. */

@@ -266,12 +266,13 @@ static bool move_key(struct browser *browser, int key)
 {
 	const int lines = distance(browser, key);
 
+	if (browser->page != PAGE_LIST && (key == KEY_LEFT || key == KEY_RIGHT)) {
+		browser->column = max(browser->column + (key == KEY_LEFT ? -COLS : COLS) / 2, 0);
+		return true;
+	}
 	if (browser->page == PAGE_LIST && lines) {
 		select_row(browser, browser->selected + lines);
 		browser->pinned = true;
-	} else if (browser->page != PAGE_LIST && (key == KEY_LEFT || key == KEY_RIGHT)) {
-		browser->column = max(browser->column + (key == KEY_LEFT ? -COLS : COLS) / 2, 0);
-		return true;
 	} else {
 		browser->first += lines;
 	}
