@@ -69,6 +69,17 @@ TEST(rates_are_per_second_or_per_operation)
 	EXPECT_HAS(diff("a b --ops '('").err, "not a regular expression");
 }
 
+TEST(a_printed_rate_is_not_taken_for_a_count)
+{
+	struct profile *before = file_run(0, 5000, 5000), *after = file_run(0, 20000, 20000);
+
+	after->meta.duration_ns *= 4;
+	*vec_push(&before->output) = profile_add_str(before, "2 workers, 100 ops/s");
+	*vec_push(&after->output) = profile_add_str(after, "2 workers, 100 ops/s");
+	save(before, after);
+	EXPECT_EQ(200, json_u64(diff_json("a b --ops '([0-9]+) ops'"), "/total/after/rate"));
+}
+
 TEST(the_gate_fails_only_on_growth)
 {
 	save(file_run(0, 1000, 1000), file_run(0, 3000, 3000));

@@ -19,6 +19,15 @@ static double number_in(const char *text, size_t len)
 	return strtod(digits + strcspn(digits, "0123456789"), NULL);
 }
 
+/* Whether the word after the first number is a unit such as "ops/s" or "req/sec". */
+static bool is_rate(const char *text)
+{
+	text += strcspn(text, "0123456789");
+	text += strspn(text, "0123456789.,");
+	text += strspn(text, " ");
+	return memmem(text, strcspn(text, " "), "/s", strlen("/s"));
+}
+
 static int count_ops(struct side *side, const char *pattern)
 {
 	const struct profile *profile = &side->profile;
@@ -40,6 +49,8 @@ static int count_ops(struct side *side, const char *pattern)
 		if (part->rm_so < 0)
 			part = &match[0];
 		side->exposure = number_in(line + part->rm_so, part->rm_eo - part->rm_so);
+		if (is_rate(line + part->rm_so))
+			side->exposure *= (double)profile->meta.duration_ns / NSEC_PER_SEC;
 	}
 	regfree(&regex);
 
