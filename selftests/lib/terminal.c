@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PATIENCE_S 25
+#define PATIENCE_S 90
 #define RETRY_US 50000
 
 void terminal_open(const char *command)

@@ -40,6 +40,13 @@ TEST(fields_match_by_name_at_any_address)
 	EXPECT_STREQ("new", json_str(diff_json("b a"), "/fields/0/status"));
 }
 
+TEST(what_fell_but_is_plain_to_see_stayed)
+{
+	save(file_run(0, 2000, 0), file_run(0, 100, 0));
+	EXPECT_STREQ("stayed", json_str(diff_json("a b"), "/fields/0/status"));
+	EXPECT_STREQ("down", json_str(diff_json("a b"), "/fields/0/trend"));
+}
+
 TEST(small_counts_are_noise)
 {
 	save(file_run(0, 10, 5), file_run(0, 20, 0));

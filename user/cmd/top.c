@@ -111,19 +111,21 @@ static int next_frame(struct top *top)
 {
 	static const struct analysis_options by_instruction = { .coalesce = COALESCE_IADDR };
 	struct frame *frame = xcalloc(1, sizeof(*frame)), *old = top->frame;
-	int err;
+	int err = 0;
 
+	/* A live view starts empty: the first names take a moment to load. */
 	profile_init(&frame->profile);
-	err = top->session ? session_profile(top->session, &top->naming, &frame->profile) :
-			     profile_load(top->path, &top->naming, &frame->profile);
+	if (!top->session)
+		err = profile_load(top->path, &top->naming, &frame->profile);
+	else if (old)
+		err = session_profile(top->session, &top->naming, &frame->profile);
 	if (err) {
 		frame_free(frame);
 		return err;
 	}
 	analysis_init(&frame->total, &frame->profile, &by_instruction);
 	if (top->session) {
-		window_init(&frame->window, &frame->profile,
-			    old ? &old->profile : &(struct profile){});
+		window_init(&frame->window, &frame->profile, &(old ?: frame)->profile);
 		analysis_init(&frame->latest, &frame->window, &by_instruction);
 	}
 	top->frame = frame;

@@ -11,6 +11,8 @@
 #define SIGMAS 3.5
 /* What is left of a finding that went, at most; and the same for one that is new. */
 #define REMNANT 0.1
+/* Samples that leave no doubt that a field is contended, and how. */
+#define PLAIN_COUNT 32
 
 /*
  * Whether @more is too high for a rate of at most @ratio times that behind
@@ -49,11 +51,19 @@ double rates_growth(const struct rates *rates)
 	return 100 * (rates->rate[AFTER] / rates->rate[BEFORE] - 1);
 }
 
+/* A slower machine lowers every rate, so what is still plain to see must have fallen further. */
+static bool is_remnant(const struct rates *rates, u32 side)
+{
+	const double part = rates->rate[side] / rates->rate[!side];
+
+	return part <= (rates->count[side] < PLAIN_COUNT ? REMNANT : REMNANT * REMNANT);
+}
+
 static enum fate fate_of(const struct rates *rates)
 {
-	if (rates->trend == TREND_UP && rates->rate[BEFORE] <= REMNANT * rates->rate[AFTER])
+	if (rates->trend == TREND_UP && is_remnant(rates, BEFORE))
 		return FATE_NEW;
-	if (rates->trend == TREND_DOWN && rates->rate[AFTER] <= REMNANT * rates->rate[BEFORE])
+	if (rates->trend == TREND_DOWN && is_remnant(rates, AFTER))
 		return FATE_WENT;
 	return FATE_STAYED;
 }
@@ -72,7 +82,7 @@ static bool kind_is_plain(const struct entry *entry)
 {
 	const enum sharing kind = main_kind(entry);
 
-	return kind != SHARING_UNKNOWN && entry->count >= 4 * MIN_CONTENDED &&
+	return kind != SHARING_UNKNOWN && entry->count >= PLAIN_COUNT &&
 	       entry->split[kind] >= entry->count - entry->count / 5;
 }
 

@@ -71,8 +71,15 @@ static void text_free(struct text *text)
 	vec_free(&text->lines);
 }
 
+static bool is_waiting(const struct browser *browser)
+{
+	return browser->window && !browser->total->profile->meta.duration_ns;
+}
+
 static void print_header(FILE *out, const struct browser *browser)
 {
+	if (is_waiting(browser))
+		return;
 	text_header(out, shown(browser), &browser->options);
 	vec_for_each(remark, &shown(browser)->summary.remarks) {
 		if (remark->kind == NOTE_BLIND) {
@@ -94,7 +101,9 @@ static void print_body(FILE *out, const struct browser *browser)
 {
 	const struct listing *listing = &browser->listing;
 
-	if (browser->page == PAGE_HELP) {
+	if (is_waiting(browser)) {
+		fputs("Sampling...\n", out);
+	} else if (browser->page == PAGE_HELP) {
 		fputs(help, out);
 		text_remarks(out, shown(browser), &browser->options);
 	} else if (browser->page == PAGE_DETAIL && has_selection(browser)) {
