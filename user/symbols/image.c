@@ -244,6 +244,8 @@ static void add_linker_sections(struct image *image)
 
 const struct symtab *image_symtab(struct image *image)
 {
+	/* "$x" and "$d" tell arm64 code from data. Thousands of the last share one address. */
+	static const char *const useless[] = { "", "$*", "__kstrtab*", NULL };
 	int count;
 
 	if (image->has_symtab)
@@ -258,8 +260,7 @@ const struct symtab *image_symtab(struct image *image)
 
 		symbol.name = dwfl_module_getsym_info(image->module, i, &entry, &addr, &section,
 						      &elf, NULL);
-		/* "$x" and "$d" tell arm64 code from data. */
-		if (!symbol.name || !*symbol.name || *symbol.name == '$')
+		if (!symbol.name || matches_any(symbol.name, useless))
 			continue;
 		symbol.start = addr;
 		symbol.size = entry.st_size;

@@ -5,11 +5,20 @@
 #include <fnmatch.h>
 #include <stdbool.h>
 
-/* @patterns are the shell's, start with a plain character, and end with NULL. */
+static inline bool matches(const char *name, const char *pattern)
+{
+	/* fnmatch() is slow, and most names differ before the first wildcard. */
+	for (; *pattern != '*' && *pattern != '['; pattern++, name++)
+		if (*pattern != *name || !*name)
+			return *pattern == *name;
+	return (pattern[0] == '*' && !pattern[1]) || !fnmatch(pattern, name, 0);
+}
+
+/* @patterns use the shell's * and [], and end with NULL. */
 static inline bool matches_any(const char *name, const char *const *patterns)
 {
 	for (; *patterns; patterns++)
-		if (**patterns == *name && !fnmatch(*patterns, name, 0))
+		if (matches(name, *patterns))
 			return true;
 	return false;
 }

@@ -27,9 +27,19 @@ static const char *const user_locking[] = {
 	"std::shared_lock<*",  "std::*::Mutex*::*lock*", "std::*::RwLock*::*", NULL
 };
 
-/* The C library's functions that call main() and the routines of threads. */
-static const char *const outermost[] = { "_start", "__libc_start_*", "start_thread",	"clone",
-					 "clone3", "__clone*",	     "__start_context", NULL };
+/* The runtimes' functions that call main() and the routines of threads. */
+static const char *const outermost[] = { "_start",
+					 "__libc_start_*",
+					 "start_thread",
+					 "clone",
+					 "clone3",
+					 "__clone*",
+					 "__start_context",
+					 "std::thread::_State_impl<*",
+					 "std::__1::__thread_proxy*",
+					 "std::rt::lang_start*",
+					 "std::sys*::__rust_begin_short_backtrace*",
+					 NULL };
 
 static const char *const c_libraries[] = { "libc.so*", "libc-*.so", "libpthread*", "ld-*.so*",
 					   NULL };

@@ -9,15 +9,19 @@
 
 bool symbol_is_marker(const struct symbol *symbol)
 {
-	/* Those of the linker scripts, and lock class keys, which are empty without lockdep. */
+	/* Lock class keys, which are empty without lockdep, and those of the linker scripts. */
 	static const char *const markers[] = {
-		"__start_*",  "__stop_*",    "__end_*",	       "__*_start",  "__*_end",
-		"__*_begin",  "__*_stop",    "_text",	       "_stext",     "_etext",
-		"_sdata",     "_edata",	     "_sinittext",     "_einittext", "_end",
-		"__brk_base", "__brk_limit", "__per_cpu_load", "__key.*",    NULL
+		"__key.*",	  "__start_*",	"__stop_*", "__end_*", "__brk_base", "__brk_limit",
+		"__per_cpu_load", "_text",	"_stext",   "_etext",  "_sdata",     "_edata",
+		"_sinittext",	  "_einittext", "_end",	    NULL
 	};
+	static const char *const endings[] = { "_start", "_end", "_begin", "_stop", NULL };
+	const char *name = symbol->name;
 
-	return symbol->name[0] == '_' && matches_any(symbol->name, markers);
+	if (name[0] != '_')
+		return false;
+	return matches_any(name, markers) ||
+	       (name[1] == '_' && matches_any(strrchr(name, '_'), endings));
 }
 
 bool symbol_may_be_code(const struct symbol *symbol)
