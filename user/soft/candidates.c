@@ -133,14 +133,28 @@ struct candidate *candidates_next(struct candidates *candidates, u64 now)
 	return best;
 }
 
+bool candidates_overdue(const struct candidates *candidates, u64 stalls)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(candidates->lines); i++) {
+		const struct candidate *line = &candidates->lines[i];
+
+		if (!line->visited && line->nr_users > 1 && line->stalls >= stalls)
+			return true;
+	}
+	return false;
+}
+
 void candidate_visited(struct candidate *line, enum finding finding, u64 now)
 {
 	line->refused = finding == FOUND_REFUSED;
 	if (finding != FOUND_ALONE) {
 		line->visited = true;
 		line->written |= finding >= FOUND_SHARED;
-		line->trust = finding == FOUND_CONTENDED ? TRUSTED_VISITS : line->trust - !!line->trust;
-		line->quiet_visits = finding == FOUND_NOTHING && !line->trust ? line->quiet_visits + 1 : 0;
+		line->trust = finding == FOUND_CONTENDED ? TRUSTED_VISITS :
+							   line->trust - !!line->trust;
+		line->quiet_visits = finding == FOUND_NOTHING && !line->trust ?
+					     line->quiet_visits + 1 :
+					     0;
 	}
 	line->since = now;
 	line->votes = 0;

@@ -47,6 +47,9 @@ void candidates_nominate(struct candidates *candidates, const struct guess *gues
 /* The line whose turn it is, or NULL. */
 struct candidate *candidates_next(struct candidates *candidates, u64 now);
 
+/* Whether a line that two actors stalled on, @stalls times or more, has yet to be visited. */
+bool candidates_overdue(const struct candidates *candidates, u64 stalls);
+
 void candidate_add_user(struct candidate *line, u32 actor);
 void candidate_visited(struct candidate *line, enum finding finding, u64 now);
 

@@ -23,6 +23,7 @@ struct passages *passages_create(void);
 void passages_destroy(struct passages *passages);
 
 /* NULL if the code cannot be read. Valid until the next call. */
-const struct passage *passage_at(struct passages *passages, const struct memory *memory, u64 ip, u64 now);
+const struct passage *passage_at(struct passages *passages, const struct memory *memory, u64 ip,
+				 u64 now);
 
 #endif

@@ -48,6 +48,8 @@ int scope_init(struct scope *scope, const struct feeder_target *target, bool has
 		return err;
 	if (options->has_cpus)
 		cpus_and(&scope->cpus, &options->cpus);
+	if (!cpus_count(&scope->cpus))
+		return fail(EINVAL, "none of the CPUs of -C is online");
 	if (options->cgroup) {
 		scope->cgroup_fd = open(options->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 		if (scope->cgroup_fd < 0)

@@ -41,6 +41,7 @@ struct soft {
 	struct survey survey;
 	struct ticks ticks;
 	struct visit visit;
+	struct cpus online; /* at the start */
 	u64 period_ns;
 	u64 nr_ticks;
 	u64 unread_ticks; /* in user code that could not be read */
@@ -196,6 +197,10 @@ static void note_scope(const struct survey *survey, struct profile *about)
 		profile_note(
 			about, NOTE_SOURCE,
 			"Only user space was watched. Run as root with -a to see the kernel too.");
+	if (scope->options->has_cpus && cpus_count(&scope->cpus) < 2)
+		profile_note(
+			about, NOTE_BLIND,
+			"The software source must watch both sides of a fight: give -C two CPUs or more.");
 	if (scope->kernel && !survey->kcore)
 		profile_note(
 			about, NOTE_BLIND,
@@ -215,6 +220,7 @@ static int soft_open(const struct feeder_target *target, struct profile *about, 
 		soft_free(soft);
 		return err;
 	}
+	cpus_online(&soft->online);
 	note_scope(&soft->survey, about);
 	*state = soft;
 	return 0;
@@ -223,6 +229,7 @@ static int soft_open(const struct feeder_target *target, struct profile *about, 
 static void note_blindness(const struct soft *soft, struct profile *about)
 {
 	const struct roster *roster = &soft->survey.roster;
+	struct cpus online;
 
 	if (soft->nr_ticks < FEW_TICKS)
 		profile_note(
@@ -233,6 +240,14 @@ static void note_blindness(const struct soft *soft, struct profile *about)
 		profile_note(
 			about, NOTE_BLIND,
 			"Most code could not be read: it was 32-bit, its process ended at once, or ptrace access was denied.");
+	else if (candidates_overdue(soft->survey.candidates, soft->nr_ticks / 4))
+		profile_note(
+			about, NOTE_BLIND,
+			"The recording ended before its hottest line could be watched. Record for longer.");
+	if (!cpus_online(&online) && memcmp(&online, &soft->online, sizeof(online)) != 0)
+		profile_note(
+			about, NOTE_BLIND,
+			"CPUs came or went during the recording, and only those that stayed online were watched.");
 	if (roster->refusals)
 		profile_note(about, roster->refusals > soft->visits ? NOTE_BLIND : NOTE_SOURCE,
 			     "Watchpoints could not be set %u times: %s.", roster->refusals,

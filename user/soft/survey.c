@@ -27,7 +27,8 @@ const struct passage *survey_passage(struct survey *survey, const struct event *
 {
 	const struct memory memory = { survey->kcore, event->pid };
 
-	return event->is_64bit ? passage_at(survey->passages, &memory, event->ip, event->time) : NULL;
+	return event->is_64bit ? passage_at(survey->passages, &memory, event->ip, event->time) :
+				 NULL;
 }
 
 void survey_nominate(struct survey *survey, const struct passage *passage,

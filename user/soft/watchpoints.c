@@ -42,7 +42,11 @@ static struct perf_event_attr breakpoint_attr(const struct scope *scope)
  */
 static bool spent_slots_restart(const struct scope *scope)
 {
-	static enum { UNTRIED, NO, YES } answer;
+	static enum {
+		UNTRIED,
+		NO,
+		YES
+	} answer;
 	struct perf_event_attr attr = breakpoint_attr(scope);
 	int fd __close = -1;
 	u64 bait = 0, count = 0;
@@ -100,7 +104,9 @@ int watchpoints_open(struct watchpoints *set, const struct scope *scope, u32 act
 {
 	int err;
 
-	*set = (struct watchpoints){ .scope = scope, .attr = breakpoint_attr(scope), .actor = actor };
+	*set = (struct watchpoints){ .scope = scope,
+				     .attr = breakpoint_attr(scope),
+				     .actor = actor };
 	err = open_ring(set);
 	while (!err && set->len < DEBUG_REGISTERS) {
 		err = open_slot(set, &set->slots[set->len]);
