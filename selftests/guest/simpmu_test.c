@@ -111,9 +111,8 @@ TEST_F(pmu, refuses_what_the_real_driver_refuses)
 	aux.config = MEM_LOADS_AUX;
 	aux.disabled = 1;
 	EXPECT_GE(open_event(loads, 0, open_event(aux, 0, -1)), 0);
-	if (self->model == ALDER_LAKE) {
+	if (self->model == ALDER_LAKE)
 		EXPECT_EQ(-ENOENT, open_event(self->attr, 1, -1));
-	}
 }
 
 TEST_F(pmu, a_pinned_event_without_a_counter_opens_and_then_fails)
