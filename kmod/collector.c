@@ -7,13 +7,6 @@
 
 #include "collector.h"
 
-/*
- * A long epoch lets a table absorb more repeats of a sample, and a short one
- * keeps it from filling. The longest also bounds how stale an owner can be.
- */
-#define MIN_EPOCH_MS 16U
-#define MAX_EPOCH_MS 250U
-
 static u32 line_size(void)
 {
 #ifdef CONFIG_X86
@@ -202,7 +195,6 @@ static u32 merge_cpus(struct kc2c_collector *collector, unsigned int which)
 
 static void end_epoch(struct kc2c_collector *collector)
 {
-	const u32 capacity = collector->budget.table_entries;
 	const unsigned int filled = collector->active;
 	u32 fullest;
 
@@ -212,15 +204,12 @@ static void end_epoch(struct kc2c_collector *collector)
 
 	begin_epoch(collector);
 	fullest = merge_cpus(collector, filled);
-	if (fullest > capacity / 2)
-		collector->epoch_ms = max(collector->epoch_ms / 2, MIN_EPOCH_MS);
-	else if (fullest < capacity / 4)
-		collector->epoch_ms = min(collector->epoch_ms * 2, MAX_EPOCH_MS);
+	collector->epoch_ms = kc2c_next_epoch_ms(&collector->budget, collector->epoch_ms, fullest);
 }
 
 unsigned int kc2c_collector_collect(struct kc2c_collector *collector)
 {
-	unsigned int epoch_ms = MAX_EPOCH_MS;
+	unsigned int epoch_ms = KC2C_MAX_EPOCH_MS;
 
 	mutex_lock(&collector->lock);
 	if (collector->submitted) {

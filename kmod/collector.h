@@ -20,8 +20,6 @@
 /* Large requests fail cleanly, without waking the OOM killer. */
 #define KC2C_GFP (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
-#define KC2C_FIRST_EPOCH_MS 32U
-
 struct kc2c_cpu_tables {
 	struct kc2c_table *table[2];
 	/* Only this CPU's handler touches it, to notice that it interrupted itself. */

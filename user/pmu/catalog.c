@@ -3,6 +3,8 @@
 
 #include <stdarg.h>
 
+#include <kc2c/budget.h>
+
 #include "pmu/pmu.h"
 
 static const struct pmu_driver *const drivers[] = {
@@ -50,6 +52,7 @@ struct offer *catalog_add(struct catalog *catalog, const struct offer *offer, co
 
 	*added = *offer;
 	added->event = *base;
+	added->event.freq = kc2c_default_freq(base->freq, cpus_count(&catalog->machine->online));
 	added->event.data_src = offer->event.data_src;
 	if (offer->event.period) {
 		added->event.period = offer->event.period;
