@@ -37,7 +37,12 @@ static struct page_use read_use(const struct kc2c_offsets *offsets, const struct
 	struct page_use use = { .kind = KC2C_OWNER_PAGE, .index = page - head };
 	struct page copy[2] = {}; /* a test of a head may look at the next page */
 
-	if (!kc2c_peek(copy[0], head, 0) || PagePoisoned(copy) || PageTail(copy))
+	/* A page that is its own head has just been read, and so cannot fault. */
+	if (head == page)
+		data_race(memcpy(copy, page, sizeof(*page)));
+	else if (!kc2c_peek(copy[0], head, 0))
+		return use;
+	if (PagePoisoned(copy) || PageTail(copy))
 		return use;
 
 	use.compound = PageHead(copy);

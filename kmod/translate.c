@@ -67,6 +67,9 @@ static u64 mapped_phys(unsigned long addr)
 
 u64 kc2c_kernel_phys(unsigned long addr)
 {
+	/* Most are in the linear map, and that takes one comparison to tell. */
+	if (addr - PAGE_OFFSET < (unsigned long)high_memory - PAGE_OFFSET)
+		return __pa(addr);
 	return virt_addr_valid((void *)addr) ? __pa(addr) : mapped_phys(addr);
 }
 

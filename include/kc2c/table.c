@@ -59,10 +59,23 @@ static bool pid_wanted(const struct kc2c_filter *filter, u32 pid)
 	return !filter->nr_pids;
 }
 
+static u32 kind_of(struct kc2c_table *table, const struct kc2c_sample *sample)
+{
+	const u32 slot = kc2c_hash(0, sample->data_src) >> (64 - KC2C_KINDS_BITS);
+
+	if (unlikely(!sample->addr))
+		return kc2c_classify(sample->data_src, false);
+	if (unlikely(table->kinds[slot].data_src != sample->data_src)) {
+		table->kinds[slot].data_src = sample->data_src;
+		table->kinds[slot].kind = kc2c_classify(sample->data_src, true);
+	}
+	return table->kinds[slot].kind;
+}
+
 u32 kc2c_table_admit(struct kc2c_table *table, const struct kc2c_filter *filter,
 		     const struct kc2c_sample *sample)
 {
-	const u32 kind = kc2c_classify(sample->data_src, sample->addr);
+	const u32 kind = kind_of(table, sample);
 	enum kc2c_discard why;
 
 	if (!kind) {

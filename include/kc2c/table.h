@@ -23,6 +23,8 @@
 #define KC2C_TABLE_MIN_ENTRIES 64U
 #define KC2C_TABLE_MAX_ENTRIES 8192U
 
+#define KC2C_KINDS_BITS 5
+
 #define KC2C_SKETCH_BITS 9
 #define KC2C_SKETCH_SIZE (1U << KC2C_SKETCH_BITS)
 
@@ -54,6 +56,11 @@ struct kc2c_table {
 	/* Of all that is not in an entry, but for "seen". */
 	struct kc2c_stats stats;
 	struct kc2c_stacks stacks;
+	/* A PMU has a handful of data sources. Zeroed, these say rightly that 0 is no access. */
+	struct {
+		u64 data_src;
+		u32 kind;
+	} kinds[1U << KC2C_KINDS_BITS];
 	u32 lost[KC2C_NR_TIERS][KC2C_SKETCH_SIZE];
 };
 
