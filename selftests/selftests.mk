@@ -70,7 +70,7 @@ test:
 
 demo:
 	$(Q)$(INSTALL_PACKAGES) build guest
-	$(Q)selftests/vm/run -- selftests/demo
+	$(Q)selftests/vm/run --kernel 6.1 -- selftests/demo
 
 .PHONY: test-packages
 test-packages:

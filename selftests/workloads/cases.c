@@ -24,7 +24,8 @@
 #define CGROUP CGROUP_ROOT "/bench"
 /* 24 characters: the end of the name shares a line with the members that follow it. */
 #define STAT_FILE "/dev/shm/twenty-four-characters-x"
-#define MAP_BYTES (1 << 20)
+/* Each munmap() drains the LRU batches, so a small map takes the lruvec lock often. */
+#define MAP_PAGES 4
 
 struct worker {
 	pthread_t thread;
@@ -87,14 +88,14 @@ static void stat_file(void)
 
 static void fault_pages(void)
 {
-	char *map = mmap(NULL, MAP_BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	size_t page = getpagesize();
+	size_t page = getpagesize(), size = MAP_PAGES * page;
+	char *map = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (map == MAP_FAILED)
 		err(1, "mmap");
-	for (size_t at = 0; at < MAP_BYTES; at += page)
+	for (size_t at = 0; at < size; at += page)
 		map[at] = 1;
-	munmap(map, MAP_BYTES);
+	munmap(map, size);
 }
 
 static void drop_timer_slack(void)
