@@ -73,6 +73,32 @@ static bool parse_symbol(char *text, u64 addr, struct kc2c_symbol *symbol)
 	return true;
 }
 
+static bool lies_in(char *text, u64 addr, const struct kc2c_symbol *symbol)
+{
+	struct kc2c_symbol found;
+
+	sprint_symbol(text, addr);
+	return parse_symbol(text, addr, &found) && found.start == symbol->start;
+}
+
+/*
+ * Linux 6.1 measures every symbol of a module up to the end of its text, which
+ * gives data a negative size. Search for the last byte that has the name.
+ */
+static void mend_size(char *text, struct kc2c_symbol *symbol)
+{
+	u64 last = symbol->start, step = 1;
+
+	if ((s64)symbol->size > 0)
+		return;
+	for (; lies_in(text, last + step, symbol); step *= 2)
+		last += step;
+	while (step /= 2)
+		if (lies_in(text, last + step, symbol))
+			last += step;
+	symbol->size = last + 1 - symbol->start;
+}
+
 static bool is_wanted(const struct kc2c_symbol_query *query, u64 addr)
 {
 	if (query->module)
@@ -98,6 +124,7 @@ static u64 look_up(struct lookup *lookup, u64 addr)
 	sprint_symbol(lookup->text, addr);
 	if (!parse_symbol(lookup->text, addr, symbol))
 		return 0;
+	mend_size(lookup->text, symbol);
 	if (!test_and_remember(lookup->seen_symbols, symbol->start))
 		symbols->len++;
 	return symbol->start + symbol->size;
@@ -158,6 +185,8 @@ int kc2c_symbols_find(u64 addr, struct kc2c_symbol *symbol)
 		return -ENOMEM;
 	sprint_symbol(text, addr);
 	found = parse_symbol(text, addr, symbol);
+	if (found)
+		mend_size(text, symbol);
 	kfree(text);
 	return found;
 }
