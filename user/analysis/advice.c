@@ -216,11 +216,16 @@ static void tell_false(FILE *out, const struct finding *finding, const struct st
 static void tell_true(FILE *out, const struct finding *finding, const struct story *story)
 {
 	const struct pair *top = story->top;
+	char *writers __free = end_functions(finding, top->writer, true, MAX_FUNCTIONS);
 	char *sufferers __free = end_functions(finding, top->victim, false, MAX_FUNCTIONS);
 
 	fputs("writes to ", out);
 	print_ends(out, finding, &story->writers, true);
-	fprintf(out, " are needed by other CPUs (%s). No layout removes this: ", sufferers);
+	fputs(" are needed by other CPUs", out);
+	/* Where a counter's writers are its only readers, they have just been named. */
+	if (!(top->victim->kind & KC2C_KIND(KC2C_LOCKED)) && strcmp(sufferers, writers))
+		fprintf(out, " (%s)", sufferers);
+	fputs(". No layout removes this: ", out);
 	if (top->flags & PAIR_WRITER_LOCK)
 		fputs("take the lock less often, by batching per CPU.", out);
 	else if (pair_remedy(finding, top) == REMEDY_PER_CPU)
