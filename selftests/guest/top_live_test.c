@@ -5,6 +5,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/terminal.h"
+#include "util/base.h"
 
 #define TIME_LIMIT 200
 
@@ -34,7 +35,10 @@ static const char *state(void)
 TEST_F_TIMEOUT(top, its_own_recording_ends_with_it, TIME_LIMIT)
 {
 	self->workload = atoi(run("nice two_counters shared %d >&- & echo $!", TIME_LIMIT).out);
-	terminal_open("kc2c top -u");
+	/* Its loader would bring in the C library's debug information. */
+	run("until [ $(ls /proc/%d/task | wc -l) -gt 1 ]; do sleep 0.1; done", self->workload);
+	/* Naming is slow in a guest that is being sampled, so give it little to name. */
+	terminal_open(xasprintf("kc2c top -u -F 200 --no-source -p %d", self->workload));
 	ASSERT_TRUE(terminal_shows("count_"));
 	ASSERT_TRUE(terminal_shows("window |"));
 	tmux("send-keys w / count_a Enter Enter");
@@ -47,7 +51,7 @@ TEST_F_TIMEOUT(top, its_own_recording_ends_with_it, TIME_LIMIT)
 
 TEST_F_TIMEOUT(top, a_recording_that_it_joined_goes_on, TIME_LIMIT)
 {
-	ASSERT_EQ(0, run("kc2c start -u").status);
+	ASSERT_EQ(0, run("kc2c start -u -p 1").status);
 	terminal_open("kc2c top");
 	ASSERT_TRUE(terminal_shows("window |"));
 	tmux("send-keys q");

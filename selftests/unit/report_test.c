@@ -313,8 +313,9 @@ TEST(the_default_is_short_and_a_closed_pipe_is_quiet)
 
 	for (u64 i = 0; i < 1000; i++)
 		draft_file(profile, 256 * i, 5, 5);
-	EXPECT_GT(40, count_lines(report(profile, "").out));
+	EXPECT_GT(80, count_lines(report(profile, "").out));
 	EXPECT_HAS(report(profile, "").out, "and 985 more with 98.5%");
+	EXPECT_HAS(report(profile, "").out, "1,000  struct file");
 	EXPECT_HAS(report(profile, "--by type").out, "1,000 instances");
 	EXPECT_HAS(report(profile, "--show-all").out, "#1000 ");
 	EXPECT_EQ(1000, json_len(report_json(profile, ""), "/lines"));

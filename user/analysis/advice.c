@@ -78,6 +78,19 @@ struct placements pair_placements(const struct finding *finding, const struct pa
 				extent_of(profile, pair->victim));
 }
 
+/* The first word of a variable with no known layout, when other words of it are in use. */
+static bool is_first_of_many(const struct finding *finding, const struct site *end)
+{
+	if (end->object_offset ||
+	    !(site_field(finding->analysis->profile, end)->flags & FIELD_UNTYPED))
+		return false;
+	vec_for_each(cell, &finding->cells)
+		if (cell->group.top->object == end->object &&
+		    cell->group.top->object_offset >= sizeof(u64))
+			return true;
+	return false;
+}
+
 char *pair_end_name(const struct finding *finding, const struct site *end)
 {
 	const struct profile *profile = finding->analysis->profile;
@@ -89,6 +102,8 @@ char *pair_end_name(const struct finding *finding, const struct site *end)
 
 	if (finding->line && !named)
 		return xasprintf("offset %u", finding_offset(finding, end));
+	if (named && is_first_of_many(finding, end))
+		return xasprintf("%s+0x0", profile_str(profile, site_field(profile, end)->path));
 	return alone && named ? place_name(profile, end) : place_full_name(profile, end);
 }
 

@@ -16,6 +16,7 @@
 
 enum {
 	OPT_INTERVAL = 0x200,
+	OPT_NO_SOURCE,
 	OPT_SYSTEM_MAP,
 	OPT_VMLINUX,
 };
@@ -23,6 +24,7 @@ enum {
 static const struct argp_option options[] = {
 	{ "input", 'i', "FILE", 0, "The same as FILE" },
 	{ "interval", OPT_INTERVAL, "SECONDS", 0, "The length of a window (default 2)" },
+	{ "no-source", OPT_NO_SOURCE, NULL, 0, "Look up no source lines, for a cheaper refresh" },
 	{ "vmlinux", OPT_VMLINUX, "FILE", 0, "Take types and source lines from this kernel" },
 	{ "system-map", OPT_SYSTEM_MAP, "FILE", 0, "Take kernel symbols from this System.map" },
 	{},
@@ -63,6 +65,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case OPT_INTERVAL:
 		return usage_check(state,
 				   parse_double("--interval", arg, 0.1, 3600, &top->interval));
+	case OPT_NO_SOURCE:
+		top->naming.no_source = true;
+		return 0;
 	case OPT_VMLINUX:
 		top->naming.vmlinux = arg;
 		return 0;

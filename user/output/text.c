@@ -255,6 +255,15 @@ static u32 how_many(const struct analysis *analysis, const struct report_options
 	return min(count, size);
 }
 
+/* The share that earns an explanation. In a flat ranking, that is one near the first. */
+static double least_explained(const struct analysis *analysis, enum view view)
+{
+	const u64 first = view_size(analysis, view) ? view_contended(analysis, view, 0) : 0;
+
+	return max(min(MIN_EXPLAINED_SHARE, analysis_share(analysis, first - first / 3)),
+		   analysis_share(analysis, MIN_CONFIRMED));
+}
+
 static void print_rest(FILE *out, const struct analysis *analysis, enum view view, u32 listed)
 {
 	const u32 size = view_size(analysis, view);
@@ -268,17 +277,36 @@ static void print_rest(FILE *out, const struct analysis *analysis, enum view vie
 			view == VIEW_LINE ? ", --by type adds them up" : "");
 }
 
+/* A ranking of lines says little when most of the contention lies below it. */
+static void print_types_if_spread(FILE *out, const struct analysis *analysis,
+				  const struct report_options *options, u32 listed)
+{
+	struct report_options by_type = *options;
+	u64 covered = 0;
+
+	if (options->view != VIEW_LINE || options->top || listed < MAX_LISTED)
+		return;
+	for (u32 rank = 0; rank < listed; rank++)
+		covered += analysis->lines.items[rank].contended;
+	if (covered >= analysis->summary.shared.contended / 2 || !analysis->types.len)
+		return;
+	by_type.view = VIEW_TYPE;
+	fputs("\nThe contention is spread over many lines. By type:\n", out);
+	text_ranking(out, analysis, &by_type, NULL, min_t(u32, analysis->types.len, MAX_EXPLAINED));
+}
+
 static void print_findings(FILE *out, const struct analysis *analysis,
 			   const struct report_options *options)
 {
 	const u32 listed = how_many(analysis, options, MAX_LISTED, MIN_LISTED_SHARE);
-	const double least = max(MIN_EXPLAINED_SHARE, analysis_share(analysis, MIN_CONFIRMED));
-	const u32 explained = how_many(analysis, options, MAX_EXPLAINED, least);
+	const u32 explained = how_many(analysis, options, MAX_EXPLAINED,
+				       least_explained(analysis, options->view));
 
 	if (analysis->summary.is_sparse)
 		fputs("No line stands out: each has a few stray samples at most.\n\n", out);
 	text_ranking(out, analysis, options, NULL, listed);
 	print_rest(out, analysis, options->view, listed);
+	print_types_if_spread(out, analysis, options, listed);
 	for (u32 rank = 0; rank < explained && !ferror(out); rank++) {
 		struct finding finding;
 
