@@ -175,6 +175,14 @@ TEST_F(line, a_lock_beside_its_data_shows_waiters_and_holder)
 	EXPECT_SAYS(judge(self->p), "count (update) (200 HITM for the holder, 150 for waiters)");
 }
 
+TEST_F(line, a_reader_beside_a_lock_is_not_its_holder)
+{
+	add_lock(self->p, self->s, "lock", 0);
+	add_lock(self->p, self->s, "lock", 1);
+	draft(self->p, self->s, 8, "mode", "check", MISS, 200, 2);
+	EXPECT_SAYS(judge(self->p), "take the line from users of mode (check) (200 HITM)");
+}
+
 TEST_F(line, locking_code_tells_a_lock_without_types)
 {
 	for (u16 cpu = 0; cpu < 2; cpu++) {

@@ -249,47 +249,59 @@ static void tell_true(FILE *out, const struct finding *finding, const struct sto
 		fputs("write less often, or test before writing.", out);
 }
 
-static void tell_lock(FILE *out, const struct finding *finding, const struct story *story)
-{
-	struct ends locks = {}, held = {}, read = {};
-	u64 holder = 0, waiters = 0, readers = 0;
-	const char *unit = finding->analysis->summary.unit;
-	char *lock __free = NULL;
+struct lock_story {
+	struct ends locks;
+	struct ends held; /* data that the holder writes */
+	struct ends beside; /* data that is only read, or is atomic and so needs no lock */
+	u64 holder;
+	u64 waiters;
+	u64 bystanders;
+};
 
-	vec_for_each(pair, &finding->pairs) {
-		if (pair->kind != SHARING_LOCK)
-			continue;
-		if (pair->flags & PAIR_VICTIM_LOCK) {
-			waiters += pair->count;
-			add_end(finding, &locks, pair->victim);
-			add_end(finding, &held, pair->writer);
-		} else if (pair->flags & PAIR_VICTIM_WRITTEN) {
-			holder += pair->count;
-			add_end(finding, &locks, pair->writer);
-			add_end(finding, &held, pair->victim);
-		} else {
-			readers += pair->count;
-			add_end(finding, &locks, pair->writer);
-			add_end(finding, &read, pair->victim);
-		}
-	}
+static void add_to_lock_story(const struct finding *finding, struct lock_story *story,
+			      const struct pair *pair)
+{
+	const bool waiter = pair->flags & PAIR_VICTIM_LOCK;
+	const u32 use = pair->flags & (PAIR_VICTIM_WRITTEN | PAIR_VICTIM_ATOMIC);
+	const bool held = waiter ? !(pair->flags & PAIR_WRITER_ATOMIC) : use == PAIR_VICTIM_WRITTEN;
+
+	add_end(finding, &story->locks, waiter ? pair->victim : pair->writer);
+	add_end(finding, held ? &story->held : &story->beside,
+		waiter ? pair->writer : pair->victim);
+	if (!held)
+		story->bystanders += pair->count;
+	else if (waiter)
+		story->waiters += pair->count;
+	else
+		story->holder += pair->count;
+}
+
+static void tell_lock(FILE *out, const struct finding *finding, const struct pair *top)
+{
+	const char *unit = finding->analysis->summary.unit;
+	char *lock __free = pair_end_name(finding, top->flags & PAIR_VICTIM_LOCK ? top->victim :
+										   top->writer);
+	struct lock_story story = {};
+
+	vec_for_each(pair, &finding->pairs)
+		if (pair->kind == SHARING_LOCK)
+			add_to_lock_story(finding, &story, pair);
 	fputs("waiters on ", out);
-	print_ends(out, finding, &locks, false);
+	print_ends(out, finding, &story.locks, false);
 	fputs(" take the line from ", out);
-	if (held.len) {
+	if (story.held.len) {
 		fputs("the holder, which writes ", out);
-		print_ends(out, finding, &held, true);
-		fprintf(out, " (%llu %s for the holder, %llu for waiters)%s", holder, unit, waiters,
-			read.len ? ", and from " : "");
+		print_ends(out, finding, &story.held, true);
+		fprintf(out, " (%llu %s for the holder, %llu for waiters)%s", story.holder, unit,
+			story.waiters, story.beside.len ? ", and from " : "");
 	}
-	if (read.len) {
-		fputs("readers of ", out);
-		print_ends(out, finding, &read, false);
-		fprintf(out, " (%llu %s)", readers, unit);
+	if (story.beside.len) {
+		fputs("users of ", out);
+		print_ends(out, finding, &story.beside, false);
+		fprintf(out, " (%llu %s)", story.bystanders, unit);
 	}
-	lock = pair_end_name(finding, locks.items[0]);
 	fprintf(out, ". Give %s a cache line of its own.", lock);
-	print_placements(out, finding, story->top);
+	print_placements(out, finding, top);
 }
 
 static char *tell(const struct finding *finding, enum sharing kind)
@@ -309,7 +321,7 @@ static char *tell(const struct finding *finding, enum sharing kind)
 	else if (kind == SHARING_TRUE)
 		tell_true(out, finding, &story);
 	else
-		tell_lock(out, finding, &story);
+		tell_lock(out, finding, story.top);
 	fclose(out);
 	return text;
 }

@@ -194,6 +194,7 @@ static u32 pair_flags(const struct spot *writer, const struct spot *victim)
 	return (writer->site->object == victim->site->object ? PAIR_SAME_OBJECT : 0) |
 	       (victim->writes > writer->writes / 16 ? PAIR_VICTIM_WRITTEN : 0) |
 	       (writer->locked ? PAIR_WRITER_ATOMIC : 0) |
+	       (victim->locked ? PAIR_VICTIM_ATOMIC : 0) |
 	       (writer->many_writers ? PAIR_MANY_WRITERS : 0) |
 	       (writer->is_lock ? PAIR_WRITER_LOCK : 0) | (victim->is_lock ? PAIR_VICTIM_LOCK : 0);
 }

@@ -41,6 +41,7 @@ enum pair_flags {
 	PAIR_MANY_WRITERS = 1 << 3, /* several CPUs write the writer's bytes */
 	PAIR_WRITER_LOCK = 1 << 4,
 	PAIR_VICTIM_LOCK = 1 << 5,
+	PAIR_VICTIM_ATOMIC = 1 << 6,
 };
 
 /*
