@@ -3,31 +3,31 @@
  * A pretend kernel, which is never run. Each LOAD() leaves the address of its
  * instruction in a variable, so that a test can make up a sample of it.
  */
+#include <stdint.h>
+
 #define __apart __attribute__((__noinline__, __used__))
 
-#define MARK(name, insn, ...)                                                                \
-	asm volatile("1: " insn "\n.pushsection .data\n.balign 8\n.type at_" #name           \
-		     ", @object\n.size at_" #name ", 8\nat_" #name ": .quad 1b\n.popsection" \
-		     : __VA_ARGS__)
+#define MARK(name)                                                                \
+	"\n.pushsection .data\n.balign 8\n.size at_" #name ", 8\n.type at_" #name \
+	", @object\nat_" #name ": .quad 1b\n.popsection"
 
-#define LOAD(name, place)                                            \
-	({                                                           \
-		typeof(place) loaded;                                \
-		MARK(name, "mov %1, %0", "=r"(loaded) : "m"(place)); \
-		loaded;                                              \
+#define LOAD(name, place)                                                             \
+	({                                                                            \
+		typeof(place) loaded;                                                 \
+		asm volatile("1: mov %1, %0" MARK(name) : "=r"(loaded) : "m"(place)); \
+		loaded;                                                               \
 	})
-#define TEST_BITS(name, byte, bits) MARK(name, "testb %1, %0", : "m"(byte), "i"(bits) : "cc")
 
 /* Hides from the compiler what a function does with its arguments. */
-#define ESCAPE(value) asm volatile("" : : "r"(value) : "memory", "rax", "rcx", "rdx")
+#define ESCAPE(value) ({ asm volatile("" : : "r"(value) : "memory"); })
 
-typedef struct {
+struct atomic {
 	long counter;
-} atomic_long_t;
+};
 
-typedef struct spinlock {
+struct spinlock {
 	int word;
-} spinlock_t;
+};
 
 struct list_head {
 	struct list_head *next, *prev;
@@ -37,7 +37,7 @@ struct lockref {
 	union {
 		unsigned long lock_count;
 		struct {
-			spinlock_t lock;
+			struct spinlock lock;
 			int count;
 		};
 	};
@@ -50,7 +50,7 @@ struct lists {
 
 /* Members of every kind. */
 struct sundry {
-	atomic_long_t users; /* 0 */
+	struct atomic users; /* 0 */
 	struct {
 		int x;
 		short y[6];
@@ -66,7 +66,7 @@ struct sundry {
 		long first_word;
 	};
 	unsigned int ready : 1, busy : 3; /* 64 */
-	spinlock_t lock; /* 68 */
+	struct spinlock lock; /* 68 */
 	struct lockref ref; /* 72 */
 	char name[12]; /* 80 */
 	long apart __attribute__((__aligned__(64))); /* 128 */
@@ -76,13 +76,13 @@ static struct {
 	int first, second;
 } anonymous __attribute__((__used__));
 
-long counters[2][4];
-spinlock_t lone_lock;
+uint64_t counters[2][4];
+struct spinlock lone_lock;
 
 /* Three structs that share kmalloc-256; the last two have one shape. */
 struct apple {
 	long colour;
-	spinlock_t lock;
+	struct spinlock lock;
 	struct list_head link;
 	char flesh[200];
 };
@@ -133,7 +133,7 @@ struct blue_node {
 struct gadget_state {
 	short mode;
 	char flag;
-	spinlock_t lock;
+	struct spinlock lock;
 	int level;
 	short low, high;
 	long total;
@@ -174,7 +174,7 @@ __apart void _text(void)
 	static int local_static __attribute__((__used__));
 }
 
-__apart int spin_lock(spinlock_t *lock)
+__apart int spin_lock(struct spinlock *lock)
 {
 	return LOAD(lock, lock->word);
 }
@@ -191,7 +191,7 @@ __apart int peek_int(void *word)
 
 __apart void peek_busy(char *flags)
 {
-	TEST_BITS(busy_bits, *flags, 0xe);
+	asm volatile("1: testb $0xe, %0" MARK(busy_bits) : : "m"(*flags) : "cc");
 }
 
 __apart void *list_next(struct list_head *head)
@@ -255,7 +255,7 @@ __apart int lock_apple(struct apple *apple)
 {
 	int word = spin_lock(&apple->lock);
 
-	MARK(after_lock, "nop", "+a"(word));
+	asm volatile("1: nop" MARK(after_lock) : "+a"(word));
 	return word;
 }
 

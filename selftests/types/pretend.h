@@ -106,7 +106,9 @@ static inline u32 sample_global(const char *mark, const char *name, u32 offset)
 
 static inline void pretend_name(void)
 {
-	if (profile_name(&pretend.profile, &(struct naming_input){ .options = &pretend.options }))
+	const struct naming_input input = { .options = &pretend.options };
+
+	if (profile_name(&pretend.profile, &input))
 		errx(1, "%s", failure());
 	if (!data_tables_valid(&pretend.profile))
 		errx(1, "naming left the tables invalid");

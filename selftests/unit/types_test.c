@@ -4,6 +4,7 @@
 
 #include "types/kernel_btf.h"
 #include "types/pretend.h"
+#include "types/types.h"
 
 static const struct object *object_of(u32 site)
 {
@@ -125,6 +126,33 @@ TEST_F(built, globals_without_members_keep_their_names)
 	EXPECT_NAMED(nested, "struct tally[2]", "tallies[1].other");
 	EXPECT_NAMED(anonymous, "typeof(anonymous)", "second");
 	EXPECT_STREQ("int", type_of(local));
+}
+
+TEST_F(built, a_user_global_takes_its_members_from_its_program)
+{
+	struct profile *profile = &pretend.profile;
+	const u64 start = 0x555555558000;
+	const u32 site = sketch_site(profile, 1, 0x555555551000, start + 24);
+	const struct naming_input input = { .options = &(struct naming_options){},
+					    .snapshot = &(struct snapshot){} };
+
+	*vec_push(&profile->binaries) = (struct binary){
+		profile_add_str(profile, realpath(pretend.options.vmlinux, NULL)),
+		profile->meta.kernel_build_id,
+	};
+	*vec_push(&profile->objects) = (struct object){
+		.start = start,
+		.size = 192,
+		.symbol_addr = symbol_address("sundry") - SLIDE,
+		.class = OBJECT_USER_GLOBAL,
+		.name = profile_add_str(profile, "sundry"),
+		.binary = 1,
+	};
+	profile->sites.items[site].object = 1;
+	profile->sites.items[site].object_offset = 24;
+	ASSERT_EQ(0, types_resolve(profile, &input));
+	EXPECT_NAMED(site, "struct sundry", "cells[1].x");
+	EXPECT_EQ(CONFIDENCE_CERTAIN, object_of(site)->confidence);
 }
 
 TEST_F(built, pointers_tell_the_objects_of_one_cache_apart)

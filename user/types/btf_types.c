@@ -307,7 +307,7 @@ static void survey(struct unit *unit)
 	}
 }
 
-static void add_structs(struct unit *unit, u32 min_size, u32 max_size, ctypes *found)
+static void add_structs(struct unit *unit, u32 min_size, u32 max_size, struct ctypes *found)
 {
 	survey(unit);
 	vec_for_each(entry, &unit->structs)
@@ -315,7 +315,7 @@ static void add_structs(struct unit *unit, u32 min_size, u32 max_size, ctypes *f
 			*vec_push(found) = convert(unit, entry->id, 0);
 }
 
-void btf_types_structs(struct btf_types *types, u32 min_size, u32 max_size, ctypes *found)
+void btf_types_structs(struct btf_types *types, u32 min_size, u32 max_size, struct ctypes *found)
 {
 	add_structs(&types->kernel, min_size, max_size, found);
 	open_all_modules(types);

@@ -14,7 +14,11 @@ struct prototype {
 	struct ctype *args[NR_ARG_REGISTERS]; /* by register */
 };
 
-typedef VEC(struct ctype *) ctypes;
+struct ctypes {
+	struct ctype **items;
+	u32 len;
+	u32 capacity;
+};
 
 struct btf_types;
 
@@ -33,7 +37,7 @@ struct ctype *btf_types_variable(struct btf_types *types, const char *module, co
 struct ctype *btf_types_type(struct btf_types *types, const char *name);
 
 /* Adds the named structs of the kernel and every module whose size lies in a range. */
-void btf_types_structs(struct btf_types *types, u32 min_size, u32 max_size, ctypes *found);
+void btf_types_structs(struct btf_types *types, u32 min_size, u32 max_size, struct ctypes *found);
 
 /* Whether @type is a building block of many structs, as struct list_head is. */
 bool btf_types_is_common(struct btf_types *types, struct ctype *type);

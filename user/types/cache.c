@@ -169,7 +169,7 @@ void cache_free(struct cache *cache)
 	vec_free(&cache->fitting);
 }
 
-const ctypes *cache_fitting(struct cache *cache, const struct namer *namer)
+const struct ctypes *cache_fitting(struct cache *cache, const struct namer *namer)
 {
 	if (!cache->searched)
 		btf_types_structs(namer->kernel.types, cache->min_size, cache->max_size,

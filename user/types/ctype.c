@@ -103,7 +103,7 @@ static void measure_members(struct ctype *record)
 		last->nr_bytes = UINT32_MAX;
 }
 
-const cmembers *ctype_members(struct ctype *type)
+const struct cmembers *ctype_members(struct ctype *type)
 {
 	type = ctype_plain(type);
 	if (!type->loaded && ctype_is_record(type)) {
@@ -145,7 +145,7 @@ bool ctype_same(struct ctype *a, struct ctype *b)
 bool ctype_is_flexible(struct ctype *type)
 {
 	for (int depth = 0; depth < CTYPE_MAX_DEPTH; depth++) {
-		const cmembers *members = ctype_members(type);
+		const struct cmembers *members = ctype_members(type);
 
 		type = ctype_plain(type);
 		if (!members->len)
@@ -157,7 +157,7 @@ bool ctype_is_flexible(struct ctype *type)
 
 static bool embeds(struct ctype *outer, u64 offset, struct ctype *inner, int depth)
 {
-	const cmembers *members = ctype_members(outer);
+	const struct cmembers *members = ctype_members(outer);
 
 	if (!offset && ctype_same(outer, inner))
 		return true;

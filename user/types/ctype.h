@@ -33,7 +33,11 @@ struct cmember {
 	u32 nr_bytes;
 };
 
-typedef VEC(struct cmember) cmembers;
+struct cmembers {
+	struct cmember *items;
+	u32 len;
+	u32 capacity;
+};
 
 struct ctype {
 	char *name; /* as C spells it */
@@ -48,7 +52,7 @@ struct ctype {
 	struct ctype_pool *pool;
 	u64 ref;
 	bool loaded;
-	cmembers members;
+	struct cmembers members;
 };
 
 /* Owns the types of one BTF or DWARF file, each known by a @ref of the file's. */
@@ -71,7 +75,7 @@ struct ctype *ctype_new_array(struct ctype_pool *pool, u64 ref, struct ctype *el
 
 /* Without its typedefs. Each function below looks through them. */
 struct ctype *ctype_plain(struct ctype *type);
-const cmembers *ctype_members(struct ctype *type);
+const struct cmembers *ctype_members(struct ctype *type);
 bool ctype_is_record(struct ctype *type);
 bool ctype_is_lock(struct ctype *type);
 bool ctype_same(struct ctype *a, struct ctype *b);

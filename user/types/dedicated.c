@@ -57,7 +57,8 @@ static void listen(struct candidate *candidate, const struct voice *voice)
 			raise_ground(candidate, GROUND_PROTOTYPE, mention, 0);
 }
 
-static struct candidate weigh(const struct cache *cache, struct ctype *type, const voices *all)
+static struct candidate weigh(const struct cache *cache, struct ctype *type,
+			      const struct voices *all)
 {
 	struct candidate candidate = { .type = type };
 	u32 dissent = 0, claiming = 0, misfits = 0;
@@ -106,7 +107,8 @@ static void enter(struct contest *contest, struct candidate candidate)
 }
 
 /* Some caches add room at boot, for CPU masks or registers, or leave some out. */
-static void enter_other_sizes(struct contest *contest, const struct cache *cache, const voices *all)
+static void enter_other_sizes(struct contest *contest, const struct cache *cache,
+			      const struct voices *all)
 {
 	vec_for_each(voice, all) {
 		vec_for_each(claim, &voice->witness->claims) {
@@ -155,7 +157,7 @@ void infer_cache(struct namer *namer, struct cache *cache, struct sites sites,
 		 struct conclusion *conclusion)
 {
 	struct contest contest = {};
-	voices all = {};
+	struct voices all = {};
 
 	voices_choose(namer, sites, MAX_VOICES, &all);
 	vec_for_each(type, cache_fitting(cache, namer))

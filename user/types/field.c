@@ -117,7 +117,7 @@ static bool holds_lock(struct ctype *type, int depth)
 static bool is_wrapper(struct ctype *type)
 {
 	for (int depth = 0; depth < CTYPE_MAX_DEPTH && ctype_is_record(type); depth++) {
-		const cmembers *members = ctype_members(type);
+		const struct cmembers *members = ctype_members(type);
 
 		if (depth && ctype_plain(type)->kind == CTYPE_UNION && type->size <= sizeof(u64))
 			return holds_lock(type, 0);
@@ -171,7 +171,7 @@ static void visit_record(struct search *search, const struct place *place)
 {
 	const struct access *access = search->access;
 	const u64 offset = access->offset - place->offset;
-	const cmembers *members = ctype_members(place->type);
+	const struct cmembers *members = ctype_members(place->type);
 	bool found = false;
 
 	vec_for_each(member, members) {
@@ -245,6 +245,11 @@ static bool run(struct search *search, struct place place)
 	return search->nr_best;
 }
 
+static bool run_on(struct search *search, struct ctype *type)
+{
+	return run(search, (struct place){ .type = type });
+}
+
 /* "a.b" and "a.c" make "a.{b|c}". */
 static void join_paths(const struct search *search, struct found_field *field)
 {
@@ -301,7 +306,7 @@ enum fit field_fit(struct ctype *type, u64 offset, u32 size)
 	struct search search = { .access = &access };
 	const struct leaf *leaf = &search.best[0];
 
-	if (!run(&search, (struct place){ .type = type }) || leaf->field.flags & FIELD_PADDING)
+	if (!run_on(&search, type) || leaf->field.flags & FIELD_PADDING)
 		return FIT_NONE;
 	if (leaf->score == SCORE_START + SCORE_SIZE || (!size && leaf->score == SCORE_START))
 		return FIT_EXACT;
@@ -318,7 +323,7 @@ struct ctype *field_pointer(struct ctype *type, u64 offset)
 	struct search search = { .access = &access };
 	struct ctype *found;
 
-	if (!run(&search, (struct place){ .type = type }) || search.pointers_differ ||
+	if (!run_on(&search, type) || search.pointers_differ ||
 	    search.best[0].score != SCORE_START + SCORE_SIZE)
 		return NULL;
 	found = ctype_plain(search.best[0].type);
@@ -330,5 +335,5 @@ bool field_in_array(struct ctype *type, u64 offset)
 	const struct access access = { .offset = offset };
 	struct search search = { .access = &access };
 
-	return run(&search, (struct place){ .type = type }) && search.best[0].in_array;
+	return run_on(&search, type) && search.best[0].in_array;
 }

@@ -145,10 +145,10 @@ static struct value new_root(struct machine *m, u32 step, u32 purpose, enum root
 	return (struct value){ *index };
 }
 
-static struct value with_input(struct machine *m, struct value value, struct value input)
+static struct value with_input(struct machine *m, struct value result, struct value input)
 {
-	*vec_push(&m->flow->roots.items[value.root].inputs) = input;
-	return value;
+	*vec_push(&m->flow->roots.items[result.root].inputs) = input;
+	return result;
 }
 
 static bool same_value(struct value a, struct value b)
@@ -156,9 +156,9 @@ static bool same_value(struct value a, struct value b)
 	return a.root == b.root && a.offset == b.offset;
 }
 
-static struct value plus(struct value value, s64 offset)
+static struct value plus(struct value base, s64 offset)
 {
-	return (struct value){ value.root, (u64)value.offset + offset };
+	return (struct value){ base.root, (u64)base.offset + offset };
 }
 
 static struct value sum(struct machine *m, u32 step, u32 purpose, struct value a, struct value b)

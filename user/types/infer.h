@@ -17,15 +17,15 @@ struct cache {
 	/* The sizes of the structs that it may hold. */
 	u32 min_size;
 	u32 max_size;
-	ctypes seen; /* what its objects were found to be */
-	ctypes fitting; /* every struct of those sizes; see cache_fitting() */
+	struct ctypes seen; /* what its objects were found to be */
+	struct ctypes fitting; /* every struct of those sizes; see cache_fitting() */
 	bool searched;
 };
 
 /* cache.c */
 void cache_init(struct cache *cache, const struct namer *namer, const struct object *object);
 void cache_free(struct cache *cache);
-const ctypes *cache_fitting(struct cache *cache, const struct namer *namer);
+const struct ctypes *cache_fitting(struct cache *cache, const struct namer *namer);
 void cache_saw(struct cache *cache, struct ctype *type);
 /* Whether an instance of @type can be the whole of one of its objects. */
 bool cache_fits(const struct cache *cache, struct ctype *type);
@@ -41,10 +41,14 @@ struct voice {
 	u64 count;
 };
 
-typedef VEC(struct voice) voices;
+struct voices {
+	struct voice *items;
+	u32 len;
+	u32 capacity;
+};
 
 /* voices.c: the busiest of those that may say something of a type, in that order. */
-void voices_choose(struct namer *namer, struct sites sites, u32 limit, voices *chosen);
+void voices_choose(struct namer *namer, struct sites sites, u32 limit, struct voices *chosen);
 
 /* dedicated.c: the type of all the objects of a cache that is not shared. */
 void infer_cache(struct namer *namer, struct cache *cache, struct sites sites,

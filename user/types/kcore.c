@@ -30,7 +30,11 @@ struct kcore *kcore_open(void)
 		if (segment.p_type == PT_LOAD)
 			*vec_push(&kcore->segments) = segment;
 	elf_end(elf);
-	return kcore;
+	if (kcore->segments.len)
+		return kcore;
+	kcore_close(kcore);
+	errno = ENOEXEC;
+	return NULL;
 }
 
 void kcore_close(struct kcore *kcore)

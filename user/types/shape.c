@@ -18,7 +18,7 @@
 struct shape {
 	struct cache *cache;
 	const struct profile *profile;
-	voices voices;
+	struct voices heard;
 	/* The largest struct that is found in it, unless all are common ones. */
 	const struct claim *part;
 	s64 part_offset;
@@ -84,7 +84,7 @@ static bool fits(const struct shape *shape, struct ctype *type)
 
 	if (shape->part && !ctype_embeds(type, shape->part_offset, shape->part->part.type))
 		return false;
-	vec_for_each(voice, &shape->voices)
+	vec_for_each(voice, &shape->heard)
 		if (!voice_agrees(voice, type, &fits) && ++dissent > shape->max_dissent)
 			return false;
 	return mostly_exact(&fits);
@@ -111,7 +111,7 @@ static enum tie find_tie(const struct shape *shape, struct ctype *type, const ch
 	*name = cache_names(shape->cache, type);
 	if (*name)
 		return TIE_CACHE;
-	vec_for_each(voice, &shape->voices) {
+	vec_for_each(voice, &shape->heard) {
 		*name = function_of(shape, voice);
 		if (voice->witness->touches.len >= MIN_TOUCHES &&
 		    names_related(type->tag, *name, common))
@@ -156,7 +156,7 @@ static void count_in(struct few *few, struct ctype *type)
 }
 
 /* Few structs embed a given one at a given place, so no more is asked of the only one. */
-static void match_part(const struct shape *shape, const ctypes *types,
+static void match_part(const struct shape *shape, const struct ctypes *types,
 		       struct conclusion *conclusion)
 {
 	struct ctype *part = shape->part->part.type;
@@ -179,7 +179,8 @@ static void match_part(const struct shape *shape, const ctypes *types,
 		explain_tie(shape, tied.first, conclusion);
 }
 
-static void match_tie(const struct shape *shape, const ctypes *types, struct conclusion *conclusion)
+static void match_tie(const struct shape *shape, const struct ctypes *types,
+		      struct conclusion *conclusion)
 {
 	struct few found = {};
 	u64 tied = 0, others = 0;
@@ -207,7 +208,7 @@ static void match_tie(const struct shape *shape, const ctypes *types, struct con
 static u32 count_mentions(const struct shape *shape, struct ctype *type, const char **function)
 {
 	*function = NULL;
-	vec_for_each(voice, &shape->voices) {
+	vec_for_each(voice, &shape->heard) {
 		vec_for_each(mention, &voice->witness->mentions) {
 			if (voice->witness->followed || mention->common ||
 			    !ctype_same(mention->part.type, type))
@@ -221,7 +222,7 @@ static u32 count_mentions(const struct shape *shape, struct ctype *type, const c
 }
 
 /* Where code cannot be read, several prototypes have to agree, and none to differ. */
-static void match_prototypes(const struct shape *shape, const ctypes *types,
+static void match_prototypes(const struct shape *shape, const struct ctypes *types,
 			     struct conclusion *conclusion)
 {
 	struct few found = {};
@@ -236,7 +237,7 @@ static void match_prototypes(const struct shape *shape, const ctypes *types,
 			 function);
 }
 
-static void drop_strays(voices *all)
+static void drop_strays(struct voices *all)
 {
 	u64 total = 0, dropped = 0;
 
@@ -252,9 +253,9 @@ void infer_shape(struct namer *namer, struct cache *cache, struct sites sites,
 	struct shape shape = { .cache = cache, .profile = namer->profile };
 	bool undescribed = false;
 
-	voices_choose(namer, sites, MAX_VOICES, &shape.voices);
-	drop_strays(&shape.voices);
-	vec_for_each(voice, &shape.voices) {
+	voices_choose(namer, sites, MAX_VOICES, &shape.heard);
+	drop_strays(&shape.heard);
+	vec_for_each(voice, &shape.heard) {
 		const struct claim *claim = witness_holder(voice->witness, false);
 
 		undescribed |= voice->witness->undescribed;
@@ -265,16 +266,16 @@ void infer_shape(struct namer *namer, struct cache *cache, struct sites sites,
 		}
 	}
 
-	if (shape.voices.len && !undescribed) {
-		const ctypes *types = cache_fitting(cache, namer);
+	if (shape.heard.len && !undescribed) {
+		const struct ctypes *types = cache_fitting(cache, namer);
 
 		(shape.part ? match_part : match_tie)(&shape, types, conclusion);
 		if (!conclusion->type && !shape.part)
 			match_prototypes(&shape, types, conclusion);
-		if (!conclusion->type && shape.part && shape.voices.len >= VOICES_PER_DISSENT) {
-			shape.max_dissent = shape.voices.len / VOICES_PER_DISSENT;
+		if (!conclusion->type && shape.part && shape.heard.len >= VOICES_PER_DISSENT) {
+			shape.max_dissent = shape.heard.len / VOICES_PER_DISSENT;
 			match_part(&shape, types, conclusion);
 		}
 	}
-	vec_free(&shape.voices);
+	vec_free(&shape.heard);
 }

@@ -16,10 +16,10 @@ static bool has_opinion(const struct voice *voice)
 	return witness->claims.len || !(witness->allocator || witness->bulk);
 }
 
-void voices_choose(struct namer *namer, struct sites sites, u32 limit, voices *chosen)
+void voices_choose(struct namer *namer, struct sites sites, u32 limit, struct voices *chosen)
 {
 	struct map numbers = {};
-	voices all = {};
+	struct voices all = {};
 
 	sites_for_each(site, sites) {
 		u32 *number = map_slot(&numbers, site->code, site->object_offset);
