@@ -7,6 +7,7 @@
 
 #define HITS 0
 #define LIMIT 8
+#define COLD 16
 #define ERRORS 64
 #define TABLE_IN_SHELF 64
 
@@ -112,6 +113,17 @@ TEST_F(layout, false_sharing_is_parted_at_no_cost_in_size)
 	EXPECT_EQ(0, json_len(layout, "/proposal/new_pairings"));
 }
 
+TEST_F(layout, a_reader_that_seldom_misses_is_not_left_with_the_writer)
+{
+	json_object *layout;
+
+	share_table(0, table_in_shelf());
+	share(0, table_in_shelf() + COLD, READ, 1);
+	layout = layout_of("table");
+	EXPECT_NE(proposed_offset(layout, "hits") / 64, proposed_offset(layout, "limit") / 64);
+	EXPECT_NE(proposed_offset(layout, "hits") / 64, proposed_offset(layout, "cold") / 64);
+}
+
 TEST_F(layout, a_move_beside_a_field_in_use_brings_a_warning)
 {
 	share_table(0, table_in_shelf());
@@ -183,7 +195,7 @@ TEST_F(layout, the_text_is_like_paholes)
 	share(0, symbol_address("sundry") + 40, MISS, 3000000000000);
 	save();
 	text = run("%s layout kc2c.data struct sundry", kc2c).out;
-	EXPECT_HAS(text, "atomic_long_t users;");
+	EXPECT_HAS(text, "struct atomic users;");
 	EXPECT_HAS(text, "> cells[1].x");
 	EXPECT_HAS(text, "unsigned int busy:3;");
 	EXPECT_HAS(text, "char name[12];");

@@ -81,6 +81,9 @@ static bool find_instance(const struct layout *layout, const struct site *site, 
 {
 	const struct object *object = site_object(layout->analysis->profile, site);
 
+	/* The allocator's accesses are to no instance. */
+	if (site_field(layout->analysis->profile, site)->flags & FIELD_UNTYPED)
+		return false;
 	return object->type && locate(&(struct search){ layout }, type_at(layout, object->type),
 				      site->object_offset, start, 0);
 }

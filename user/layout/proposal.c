@@ -11,11 +11,15 @@
 #define MAX_SUSPECTS 8 /* pieces that a round tries to move */
 #define MAX_WATCHED 24 /* spots that are checked for new pairings */
 #define MAX_CLASHES 64
+#define PASSED_ON 0.5 /* of its misses, when a field leaves other readers behind */
 
 /* Costs are in parts of the false sharing that was seen. */
 #define COST_OF_CHANGE 0.04
 #define COST_OF_LINE 0.05 /* by which the struct grows */
 #define COST_OF_DOUBLING 0.3 /* its size */
+/* Readers that always hit go unsampled, so it is safer to move the writer. */
+#define COST_OF_MOVING_READER 0.02
+#define COST_OF_PADDING 0.15 /* a count of bytes goes stale, as an alignment does not */
 #define COST_OF_SHIFT 0.0005 /* of a member, which other workloads may mind */
 
 struct planner {
@@ -63,23 +67,50 @@ static double share_of(struct placements placements)
 	return (double)placements.shared / placements.total;
 }
 
-/* A clash shrinks with the share of placements in which its two ends meet. */
+/* Of the placements in which two spots met, the part in which they still do. */
+static double still_together(const struct layout *layout, const struct arrangement *arrangement,
+			     u32 a, u32 b)
+{
+	const double before = share_of(spots_together(layout, NULL, a, b));
+	const double after = share_of(spots_together(layout, arrangement, a, b));
+
+	return after < before ? after / before : after > 0;
+}
+
+/*
+ * After a write only the first read of the line misses. To take that field away
+ * passes the miss on to the next, so any reader that stays counts.
+ */
+static double readers_left(const struct layout *layout, const struct arrangement *arrangement,
+			   u32 writer)
+{
+	const struct spot *spots = layout->spots.items;
+	const u32 offset = spots[writer].extent.offset, line_size = layout->analysis->line_size;
+	double most = 0;
+	u32 i = writer;
+
+	while (i && offset - spots[i - 1].extent.offset < line_size)
+		i--;
+	for (; i < layout->spots.len && spots[i].extent.offset < (u64)offset + line_size; i++)
+		if (spots[i].piece != spots[writer].piece && spots[i].heat.reads.len &&
+		    spots_together(layout, NULL, writer, i).shared)
+			most = max(most, still_together(layout, arrangement, writer, i));
+	return most;
+}
+
 static double remaining(const struct layout *layout, const struct arrangement *arrangement)
 {
 	double left = arrangement->aligned ? 0 : layout->from_outside;
 
 	vec_for_each(clash, &layout->clashes) {
-		double before, after;
+		double part = 1;
 
-		if (vec_index(&layout->clashes, clash) >= MAX_CLASHES) {
-			left += clash->count;
-			continue;
-		}
-		before = share_of(spots_together(layout, NULL, clash->writer, clash->victim));
-		after = share_of(spots_together(layout, arrangement, clash->writer, clash->victim));
-		left += after >= before && after ? clash->count :
-			after			 ? clash->count * after / before :
-						   0;
+		if (vec_index(&layout->clashes, clash) < MAX_CLASHES)
+			part = still_together(layout, arrangement, clash->writer, clash->victim);
+		if (part < PASSED_ON)
+			part = max(part,
+				   PASSED_ON * readers_left(layout, arrangement, clash->writer));
+		left += part * clash->count;
 	}
 	return left;
 }
@@ -207,6 +238,11 @@ static void try_change(struct planner *planner, struct change change)
 	apply(layout, &planner->trial, change);
 
 	cost = fixed_cost(planner, &planner->trial);
+	if (change.piece != NO_PIECE &&
+	    !heat_is_written(layout, &layout->pieces.items[change.piece].heat))
+		cost += COST_OF_MOVING_READER;
+	if (change.kind == CHANGE_PAD)
+		cost += COST_OF_PADDING;
 	if (cost < planner->best_cost && !planner->bold)
 		cost += risk(planner, &planner->trial) / planner->seen;
 	if (cost < planner->best_cost) {
