@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// guests: --kernel 6.12; --pmu spr; --pmu hybrid; --pmu amd; --pmu none
+// guests: --kernel 6.12; --pmu spr --nodes 2; --pmu hybrid; --pmu amd --nodes 2; --pmu none
 #include <kselftest_harness.h>
 #include <unistd.h>
 
