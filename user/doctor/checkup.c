@@ -57,6 +57,9 @@ static void check_source(struct checkup *checkup, const struct machine *machine)
 	if (pmu_plan_for(machine, &defaults, &plan)) {
 		checkup_add(checkup, "source", HEALTH_LACK,
 			    "%s. Until then the software source infers contention", failure());
+		checkup_add(checkup, "CPUs", HEALTH_NOTE,
+			    "no PMU covers them; the software source takes all %u",
+			    cpus_count(&machine->online));
 	} else {
 		checkup_add(checkup, "source", HEALTH_OK, "%s on %s: %s",
 			    profile_str(about, about->meta.source),

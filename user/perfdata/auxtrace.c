@@ -3,7 +3,7 @@
 
 #define MAX_TRACES (2 * KC2C_MAX_CPUS)
 
-/* Before Linux 6.13 the SPE metadata is this many words, with no MIDR. */
+/* From perf 6.12 and older, the SPE metadata is this many words, with no MIDR. */
 #define OLD_METADATA_WORDS 2
 #define METADATA_HEADER_WORDS 4
 

@@ -16,27 +16,25 @@ static bool is_present(const struct sections *sections, struct file_section sect
 	return section.offset <= sections->size && section.size <= sections->size - section.offset;
 }
 
-/* The caller frees the bytes. If they are not to be had, @data has overrun. */
-static void *read_section(const struct sections *sections, struct file_section section,
-			  struct cursor *data)
+/* The caller frees *@bytes. If they are not to be had, the cursor has overrun. */
+static struct cursor read_section(const struct sections *sections, struct file_section section,
+				  u8 **bytes)
 {
 	const bool present = is_present(sections, section) && section.size <= MAX_SECTION_SIZE;
-	u8 *bytes = xcalloc(present ? section.size : 0, 1);
 
-	*data = (struct cursor){ bytes, section.size };
+	*bytes = xreallocarray(*bytes, present ? section.size : 0, 1);
 	if (!present || fseeko(sections->file, sections->base + section.offset, SEEK_SET) ||
-	    fread(bytes, 1, section.size, sections->file) != section.size)
-		*data = (struct cursor){ bytes, .overrun = true };
-	return bytes;
+	    fread(*bytes, 1, section.size, sections->file) != section.size)
+		return (struct cursor){ *bytes, .overrun = true };
+	return (struct cursor){ *bytes, section.size };
 }
 
 static int read_events(const struct sections *sections, const struct file_header *header,
 		       const char *name, struct events *events)
 {
-	void *attr_bytes __free = NULL;
-	struct cursor attrs;
+	u8 *attr_bytes __free = NULL, *id_bytes __free = NULL;
+	struct cursor attrs = read_section(sections, header->attrs, &attr_bytes);
 
-	attr_bytes = read_section(sections, header->attrs, &attrs);
 	if (attrs.overrun)
 		return fail(EINVAL, "%s is truncated before its first record", name);
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section))
@@ -45,11 +43,10 @@ static int read_events(const struct sections *sections, const struct file_header
 	while (attrs.left >= header->attr_size) {
 		struct file_section where;
 		const struct cursor attr = take_cursor(&attrs, header->attr_size - sizeof(where));
-		void *id_bytes __free = NULL;
 		struct cursor ids;
 
 		take_bytes(&attrs, &where, sizeof(where));
-		id_bytes = read_section(sections, where, &ids);
+		ids = read_section(sections, where, &id_bytes);
 		if (ids.overrun)
 			return fail(EINVAL, "%s is truncated before its first record", name);
 		if (!events_add(events, attr, ids))
@@ -63,23 +60,22 @@ static bool read_features(const struct sections *sections, const struct file_hea
 			  struct setting *setting)
 {
 	struct file_section entry = { header->data.offset + header->data.size, sizeof(entry) };
+	u8 *bytes __free = NULL;
 
 	for (u32 feature = 0; feature < NR_FEATURE_BITS; feature++) {
-		void *entry_bytes __free = NULL, *bytes __free = NULL;
 		struct file_section where;
 		struct cursor data;
 
 		if (!(header->features[feature / 64] >> feature % 64 & 1))
 			continue;
-		entry_bytes = read_section(sections, entry, &data);
+		data = read_section(sections, entry, &bytes);
 		entry.offset += sizeof(entry);
 		take_bytes(&data, &where, sizeof(where));
 		if (data.overrun || !is_present(sections, where))
 			return false;
-		if (setting_wants(feature)) {
-			bytes = read_section(sections, where, &data);
-			setting_add_feature(setting, feature, data);
-		}
+		if (setting_wants(feature))
+			setting_add_feature(setting, feature,
+					    read_section(sections, where, &bytes));
 	}
 	return true;
 }

@@ -11,7 +11,7 @@
 #include "pmu/device.h"
 #include "pmu/open.h"
 
-/* MACHINE_CLEARS.MEMORY_ORDERING, on every Intel core since Sandy Bridge. */
+/* MACHINE_CLEARS.MEMORY_ORDERING, on every Intel core from Haswell on. */
 #define INTEL_MACHINE_CLEARS 0x02c3
 
 enum quantity {
