@@ -60,6 +60,17 @@ TEST(long_runs_still_vary)
 	EXPECT_STREQ("true", json_str(diff_json("a b --noise 10"), "/changed"));
 }
 
+TEST(a_throttled_run_is_not_an_improvement)
+{
+	struct profile *before = file_run(0, 9000, 9000), *after = file_run(0, 4500, 4500);
+
+	save(before, after);
+	EXPECT_STREQ("true", json_str(diff_json("a b"), "/changed"));
+	before->meta.events = profile_add_str(before, "cpu/mem-loads,freq=4000/");
+	draft_save(before, "a");
+	EXPECT_STREQ("false", json_str(diff_json("a b"), "/changed"));
+}
+
 TEST(rates_are_per_second_or_per_operation)
 {
 	struct profile *before = file_run(0, 5000, 5000), *after = file_run(0, 20000, 20000);

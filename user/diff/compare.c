@@ -37,9 +37,9 @@ static struct rates rates_of(const struct comparison *comparison, u64 before, u6
 	const double allowance = 1 + comparison->noise / 100;
 	struct rates rates = { { before, after }, { before / from, after / to } };
 
-	if (exceeds(after, before, allowance * to / from))
+	if (exceeds(after, before, allowance * max(comparison->pace, 1.0) * to / from))
 		rates.trend = TREND_UP;
-	else if (exceeds(before, after, allowance * from / to))
+	else if (exceeds(before, after, allowance / min(comparison->pace, 1.0) * from / to))
 		rates.trend = TREND_DOWN;
 	return rates;
 }
@@ -118,6 +118,7 @@ static void add_change(struct comparison *comparison, const struct entry *key)
 	const struct entry *after = side_entry(&comparison->sides[AFTER], key->type, key->field);
 	struct change *change = vec_push(&comparison->changes);
 	const struct entry *witness = after;
+	bool is_minor;
 
 	change->type = name_of(comparison, key->type);
 	change->field = name_of(comparison, key->field);
@@ -133,12 +134,15 @@ static void add_change(struct comparison *comparison, const struct entry *key)
 	if (change->kind == SHARING_FALSE || change->kind == SHARING_LOCK)
 		change->writer = name_of(comparison, witness->writer);
 
-	if (change->rates.trend == TREND_UP || change->old_kind != change->kind)
+	/* A little contention with no verdict comes and goes as tasks migrate. */
+	is_minor = !either_has(comparison, &change->rates, MIN_QUIET_SHARE) &&
+		   (!change_is_news(change) || change->kind == SHARING_UNKNOWN);
+	if (!is_minor && (change->rates.trend == TREND_UP || change->old_kind != change->kind))
 		find_neighbours(comparison, change, after);
-	if (change_is_news(change))
-		comparison->changed = true;
-	else if (!either_has(comparison, &change->rates, MIN_QUIET_SHARE))
+	if (is_minor)
 		comparison->changes.len--;
+	else
+		comparison->changed |= change_is_news(change);
 }
 
 static bool is_material(const struct side *side, const struct entry *entry)
@@ -157,10 +161,27 @@ static int by_fate(const void *left, const void *right)
 	return kc2c_cmp(y, x) ?: strcmp(a->type, b->type) ?: strcmp(a->field, b->field);
 }
 
+/*
+ * Two recordings at one frequency should have as many samples a second. If they
+ * have not, one was throttled or lost time to a hypervisor, and all its rates
+ * are off by as much. Beyond a factor of two, the workload itself was idle.
+ */
+static double pace_of(const struct profile *before, const struct profile *after)
+{
+	if (!strstr(profile_str(before, before->meta.events), "freq=") || !before->stats.seen ||
+	    !after->meta.duration_ns)
+		return 1;
+	return clamp_t(double,
+		       (double)after->stats.seen / before->stats.seen * before->meta.duration_ns /
+			       after->meta.duration_ns,
+		       0.5, 2);
+}
+
 static void compare(struct comparison *comparison)
 {
 	const struct side *before = &comparison->sides[BEFORE], *after = &comparison->sides[AFTER];
 
+	comparison->pace = pace_of(&before->profile, &after->profile);
 	comparison->total = rates_of(comparison, before->analysis.summary.totals.contended,
 				     after->analysis.summary.totals.contended);
 	comparison->avoidable = rates_of(comparison, before->avoidable, after->avoidable);

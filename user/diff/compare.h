@@ -55,6 +55,7 @@ struct comparison {
 	struct strings names;
 	bool per_op;
 	double noise;
+	double pace; /* of sampling, after over before, where it should have been 1 */
 	struct rates total;
 	struct rates avoidable;
 	VEC(struct change) changes;
