@@ -181,7 +181,6 @@ static void tell_change(FILE *out, const struct change *change)
 		[SHARING_FALSE] = "False sharing",
 		[SHARING_TRUE] = "True sharing",
 		[SHARING_LOCK] = "Sharing between a lock and data",
-		[SHARING_UNKNOWN] = "Contention",
 	};
 	static const char *const ends[NR_FATES] = { "is new", "is gone", "remains" };
 
@@ -201,6 +200,8 @@ static void print_story(FILE *out, const struct comparison *comparison)
 	FILE *story = xmemstream(&text, &size);
 
 	vec_for_each(change, &comparison->changes) {
+		if (change->kind == SHARING_UNKNOWN)
+			continue;
 		if (change->fate == FATE_STAYED && stayed)
 			break;
 		stayed = change->fate == FATE_STAYED;
