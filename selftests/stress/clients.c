@@ -81,13 +81,14 @@ void many_clients(u32 count)
 	struct client *client = connect_client();
 	int status;
 
+	inject_in_background();
 	for (int i = 0; i < CLIENTS; i++) {
 		seed_random(i);
 		if (!fork())
 			act_at_random(count);
 	}
-	while (wait(&status) > 0)
-		CHECK(!status);
+	for (int i = 0; i < CLIENTS; i++)
+		CHECK(wait(&status) > 0 && !status);
 	clear(client);
 	hoard_dumps(client);
 	tell("%d clients at once, %u requests each", CLIENTS, count);
@@ -140,6 +141,7 @@ void killed_clients(u32 count)
 {
 	struct client *client = connect_client();
 
+	inject_in_background();
 	for (u32 i = 0; i < count * NR_STAGES; i++) {
 		const pid_t child = fork();
 

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "stress.h"
 
-#define MEMORY (2 << 20)
+#define SUBMIT_MEMORY (2 << 20)
 #define BATCH 256
 #define LARGE_LINES 1024
-#define TRAFFIC_CALLS 20
+#define TRAFFIC_CALLS 5
+#define INJECT_PAUSE_US 10000
+
+static const char *const targets[] = { "global", "kmalloc", "percpu", "vmalloc", "memcg_node" };
 
 static u64 random_state = 1;
+static int injector; /* the fixture, or 0 */
+static u64 target_addrs[ARRAY_SIZE(targets)];
 
 void tell(const char *fmt, ...)
 {
@@ -75,11 +82,32 @@ struct client *connect_client(void)
 	return client;
 }
 
+void put_injector(struct nlmsghdr *request)
+{
+	struct nlattr *nest = mnl_attr_nest_start(request, KC2C_A_EVENT);
+	static u32 type;
+
+	type = type ?: read_number("/sys/bus/event_source/devices/fixture/type", "");
+	mnl_attr_put_u32(request, KC2C_EVENT_A_TYPE, type);
+	mnl_attr_put_u64(request, KC2C_EVENT_A_PERIOD, 1);
+	mnl_attr_put_u64(request, KC2C_EVENT_A_DATA_SRC, SRC_HITM);
+	mnl_attr_nest_end(request, nest);
+}
+
 struct nlmsghdr *begin_start(struct client *client, u32 flags)
 {
-	struct nlmsghdr *request = client_start_events(client, flags, FREQ);
+	static u32 starts;
+	struct nlmsghdr *request;
 
-	mnl_attr_put_u64(request, KC2C_A_MEMORY, MEMORY);
+	if (!injector || ++starts % NMI_SHARE == 2) {
+		request = client_start_events(client, flags, FREQ);
+	} else {
+		request = client_request(client, KC2C_CMD_START);
+		mnl_attr_put_u32(request, KC2C_A_FLAGS, flags);
+	}
+	if (injector)
+		put_injector(request);
+	mnl_attr_put_u64(request, KC2C_A_MEMORY, KC2C_MIN_MEMORY);
 	mnl_attr_put(request, KC2C_A_OFFSETS, sizeof(offsets), &offsets);
 	return request;
 }
@@ -95,7 +123,7 @@ int start_submitted(struct client *client, const struct kc2c_offsets *with)
 	struct nlmsghdr *request = client_request(client, KC2C_CMD_START);
 
 	mnl_attr_put_u32(request, KC2C_A_FLAGS, KC2C_F_SUBMIT | KC2C_F_OWNED | KC2C_F_STACKS);
-	mnl_attr_put_u64(request, KC2C_A_MEMORY, MEMORY);
+	mnl_attr_put_u64(request, KC2C_A_MEMORY, SUBMIT_MEMORY);
 	mnl_attr_put(request, KC2C_A_OFFSETS, sizeof(*with), with);
 	return client_call(client);
 }
@@ -174,6 +202,27 @@ void run_on(int cpu)
 	CHECK(!sched_setaffinity(0, sizeof(set), &set));
 }
 
+static void inject(void)
+{
+	fixture_command(injector, "inject %llx", target_addrs[random_below(ARRAY_SIZE(targets))]);
+}
+
+void inject_in_background(void)
+{
+	injector = fixture_open();
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
+		target_addrs[i] = fixture_plant(injector, targets[i]).addr;
+	if (fork())
+		return;
+
+	CHECK(!prctl(PR_SET_PDEATHSIG, SIGKILL));
+	run_on(2);
+	for (;;) {
+		inject();
+		usleep(INJECT_PAUSE_US);
+	}
+}
+
 void make_traffic(int cpu)
 {
 	static int zero;
@@ -183,4 +232,6 @@ void make_traffic(int cpu)
 	run_on(cpu);
 	for (int i = 0; i < TRAFFIC_CALLS; i++)
 		CHECK(pread(zero, &byte, 1, 0) == 1);
+	if (injector)
+		inject();
 }

@@ -13,6 +13,7 @@ void start_and_stop(u32 count)
 	struct client *client = connect_client();
 	u64 samples = 0, sampled = 0;
 
+	inject_in_background();
 	for (u32 i = 0; i < count; i++) {
 		u64 seen;
 
@@ -23,9 +24,11 @@ void start_and_stop(u32 count)
 		seen = finish(client);
 		samples += seen;
 		sampled += !!seen;
+		if (i % 100 == 99 && i + 1 < count)
+			tell("%u cycles so far", i + 1);
 	}
 	tell("%u cycles, %llu of them with samples, %llu samples", count, sampled, samples);
-	CHECK(sampled > count / 2);
+	CHECK(sampled == count);
 }
 
 /* A dump holds the module, and outlives the recording that it shows. */

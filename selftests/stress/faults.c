@@ -127,6 +127,7 @@ void failed_allocations(u32 count)
 	static const struct operation loading = { "insmod", try_load, undo_load };
 	struct client *client = connect_client();
 
+	inject_in_background();
 	allow_faults();
 	fail_each(&starting, client, getpid());
 	/* The events and the tables of a CPU are made by its hotplug thread. */

@@ -79,19 +79,6 @@ static bool has_line(const struct client *client, u64 phys)
 	return false;
 }
 
-static void start_with_injector(struct client *client)
-{
-	struct nlmsghdr *request = begin_start(client, KC2C_F_OWNED);
-	struct nlattr *nest = mnl_attr_nest_start(request, KC2C_A_EVENT);
-
-	mnl_attr_put_u32(request, KC2C_EVENT_A_TYPE,
-			 read_number("/sys/bus/event_source/devices/fixture/type", ""));
-	mnl_attr_put_u64(request, KC2C_EVENT_A_PERIOD, 1);
-	mnl_attr_put_u64(request, KC2C_EVENT_A_DATA_SRC, SRC_HITM);
-	mnl_attr_nest_end(request, nest);
-	CHECK(!client_call(client));
-}
-
 /* Through the handler, which the other PMU's NMIs interrupt, and then by submission. */
 void wild_addresses(u32 count)
 {
@@ -101,7 +88,8 @@ void wild_addresses(u32 count)
 	u64 nested = 0;
 	u32 injected;
 
-	start_with_injector(client);
+	put_injector(begin_start(client, KC2C_F_OWNED));
+	CHECK(!client_call(client));
 	fixture_command(fixture, "inject %llx", device);
 	snapshot(client);
 	CHECK(has_line(client, DEVICE_PHYS));
@@ -190,7 +178,9 @@ static struct nlmsghdr *valid_request(struct client *client)
 	struct nlmsghdr *request;
 
 	if (!random_below(3)) {
-		request = client_start_events(client, KC2C_F_OWNED, FREQ);
+		request = client_request(client, KC2C_CMD_START);
+		mnl_attr_put_u32(request, KC2C_A_FLAGS, KC2C_F_OWNED);
+		put_injector(request);
 		mnl_attr_put_u32(request, KC2C_A_PID, getpid());
 		mnl_attr_put_u64(request, KC2C_A_MEMORY, KC2C_MIN_MEMORY);
 		mnl_attr_put(request, KC2C_A_CONTEXT, sizeof(record), &record);
@@ -225,9 +215,9 @@ static void mangle(struct nlmsghdr *request)
 void malformed_messages(u32 count)
 {
 	struct client *client = connect_client();
+	const int fixture = learn_landmarks();
 	u32 refused = 0;
 
-	learn_landmarks();
 	for (u32 i = 0; i < count; i++) {
 		struct nlmsghdr *request;
 		bool needs_idle;
@@ -246,6 +236,7 @@ void malformed_messages(u32 count)
 		seed_random(i);
 		mangle(valid_request(client));
 		refused += client_call(client) < 0;
+		fixture_command(fixture, "inject %llx", known[0]);
 	}
 	if (client_state(client) != KC2C_STATE_IDLE)
 		finish(client);

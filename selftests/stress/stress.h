@@ -46,6 +46,8 @@ struct client *connect_client(void);
 
 /* Begins a START with small tables and true offsets, to which a caller may add. */
 struct nlmsghdr *begin_start(struct client *client, u32 flags);
+/* Adds the fixture's PMU to a START. */
+void put_injector(struct nlmsghdr *request);
 int start(struct client *client, u32 flags);
 int start_submitted(struct client *client, const struct kc2c_offsets *with);
 
@@ -66,6 +68,14 @@ void run_on(int cpu);
 
 /* Has @cpu make some system calls, for there to be samples. */
 void make_traffic(int cpu);
+
+/*
+ * The simulated PMU makes a checked kernel too slow for many rounds. So from
+ * here on a child injects samples on CPU 2, make_traffic() injects some too,
+ * and only one START in NMI_SHARE asks for the simulated PMU as well.
+ */
+#define NMI_SHARE 25
+void inject_in_background(void);
 
 /* The scenarios. */
 void start_and_stop(u32 count);

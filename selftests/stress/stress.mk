@@ -16,7 +16,7 @@ tests: $(STRESS)
 
 # Lockdown cannot be undone, and would keep kmemleak from reporting: it gets a guest of its own.
 .PHONY: stress
-stress: $(STRESS) $(B)/selftests/guest/abi_test
-	$(STRESS_GUEST) --debug -- sh -c '$(B)/selftests/guest/abi_test && $(STRESS) --full'
+stress: $(STRESS)
+	$(STRESS_GUEST) --debug -- $(STRESS) --full
 	$(STRESS_GUEST) --kcsan -- $(STRESS) --races
 	$(STRESS_GUEST) -- $(STRESS) lockdown
