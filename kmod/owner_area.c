@@ -54,6 +54,7 @@ static bool in_any_module(bool (*holds)(const struct module *mod, unsigned long 
 
 static bool module_holds(const struct module *mod, unsigned long addr)
 {
+	/* Its init sections may be going, but those do not count. */
 	return data_race(within_module_core(addr, mod));
 }
 
@@ -93,9 +94,9 @@ static void list_stacks(struct kc2c_areas *areas)
 	areas->stacks.len = 0;
 	rcu_read_lock();
 	for_each_process_thread(leader, task) {
-		const struct kc2c_range range = { .id = data_race(task->pid) };
+		const struct kc2c_range range = { .id = READ_ONCE(task->pid) };
 
-		if (data_race(task->start_time) < areas->time_floor)
+		if (READ_ONCE(task->start_time) < areas->time_floor)
 			kc2c_ranges_add(&areas->stacks, range, KC2C_OWNER_STACK,
 					(unsigned long)READ_ONCE(task->stack), THREAD_SIZE);
 	}

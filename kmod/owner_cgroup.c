@@ -48,7 +48,7 @@ static void pin_tree(struct kc2c_owners *owners, struct cgroup_subsys_state *roo
 	struct cgroup_subsys_state *css;
 
 	css_for_each_descendant_pre(css, root) {
-		const unsigned int flags = data_race(css->flags);
+		const unsigned int flags = READ_ONCE(css->flags);
 		const bool dying = !(flags & CSS_NO_REF) && percpu_ref_is_dying(&css->refcnt);
 
 		/* One that fails to come online is freed whoever holds a reference. */

@@ -33,6 +33,7 @@ struct holder {
 
 static struct page_use read_use(const struct kc2c_offsets *offsets, const struct page *page)
 {
+	/* It may be stale at once, which the test of the copy catches. */
 	const struct page *head = data_race(compound_head(page));
 	struct page_use use = { .kind = KC2C_OWNER_PAGE, .index = page - head };
 	struct page copy[2] = {}; /* a test of a head may look at the next page */

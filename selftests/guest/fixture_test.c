@@ -76,12 +76,41 @@ static json_object *object_of(json_object *line, json_object *access)
 	return NULL;
 }
 
-struct answer {
+static const struct answer {
 	const char *plant;
 	const char *name;
 	const char *detail;
 	const char *type; /* "" if nothing can tell it */
 	bool of_cpu_1;
+} answers[] = {
+	{ "global", "fixture_limit" },
+	{ "image", "init_task" },
+	{ "kmalloc", "kmalloc-512", "", "struct fixture_counter" },
+	{ "kmalloc_untyped", "kmalloc-512", "", "" },
+	{ "vmalloc", "vmalloc area", "", "struct fixture_counter" },
+	{ "vmalloc_untyped", "vmalloc area", "", "" },
+	{ "percpu", "fixture_percpu", .of_cpu_1 = true },
+	{ "percpu_alloc", "per-CPU allocation", "", "struct fixture_counter", true },
+	{ "kstat", "kstat", .of_cpu_1 = true },
+	{ "embedded", "fixture_device", "", "struct fixture_device" },
+	{ "pair", "fixture_counter", "", "struct fixture_counter" },
+	{ "task", "task_struct", "", "struct task_struct" },
+	{ "stack", "kernel stack", stack_detail },
+	{ "pgdat", "pglist_data", "", "struct pglist_data" },
+	{ "zone", "zone", "DMA32", "struct zone" },
+	{ "zone_pages_cpu", "per_cpu_pages", "DMA32", "struct per_cpu_pages", true },
+	{ "cgroup", "cgroup", CGROUP, "struct cgroup" },
+	{ "memcg", "mem_cgroup", CGROUP, "struct mem_cgroup" },
+	{ "memcg_stats", "memcg_vmstats", CGROUP, "struct memcg_vmstats" },
+	{ "memcg_stats_cpu", "memcg_vmstats_percpu", CGROUP, "struct memcg_vmstats_percpu", true },
+	{ "memcg_node", "mem_cgroup_per_node", CGROUP, "struct mem_cgroup_per_node" },
+	{ "lruvec_stats_cpu", "lruvec_stats_percpu", CGROUP, "struct lruvec_stats_percpu", true },
+	{ "task_group", "task_group", CGROUP, "struct task_group" },
+	{ "cfs_rq", "cfs_rq", CGROUP, "struct cfs_rq" },
+	{ "anon_page", "anonymous page" },
+	{ "file_page", "page cache", file_detail },
+	{ "page_table", "page table" },
+	{ "struct_page", "page", "", "struct page" },
 };
 
 static void check(struct __test_metadata *_metadata, const struct answer *answer)
@@ -91,7 +120,7 @@ static void check(struct __test_metadata *_metadata, const struct answer *answer
 	json_object *access = access_at(line, plant.addr);
 	json_object *object = object_of(line, access);
 
-	ASSERT_NE(NULL, access);
+	EXPECT_NE(NULL, access);
 	EXPECT_LT(0, json_u64(access, "/hitm"));
 	EXPECT_STREQ(answer->name, json_str(object, "/name"));
 	if (answer->detail)
@@ -105,40 +134,13 @@ static void check(struct __test_metadata *_metadata, const struct answer *answer
 	EXPECT_LE(plant.size, json_u64(object, "/size"));
 }
 
-#define NAMED(plant, ...)                                                  \
-	TEST(plant)                                                        \
-	{                                                                  \
-		check(_metadata, &(struct answer){ #plant, __VA_ARGS__ }); \
+TEST(each_plant_is_found_at_its_address_and_named)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(answers); i++) {
+		TH_LOG("%s", answers[i].plant);
+		check(_metadata, &answers[i]);
 	}
-
-NAMED(global, "fixture_limit")
-NAMED(image, "init_task")
-NAMED(kmalloc, "kmalloc-512", "", "struct fixture_counter")
-NAMED(kmalloc_untyped, "kmalloc-512", "", "")
-NAMED(vmalloc, "vmalloc area", "", "struct fixture_counter")
-NAMED(vmalloc_untyped, "vmalloc area", "", "")
-NAMED(percpu, "fixture_percpu", .of_cpu_1 = true)
-NAMED(percpu_alloc, "per-CPU allocation", "", "struct fixture_counter", true)
-NAMED(kstat, "kstat", .of_cpu_1 = true)
-NAMED(embedded, "fixture_device", "", "struct fixture_device")
-NAMED(pair, "fixture_counter", "", "struct fixture_counter")
-NAMED(task, "task_struct", "", "struct task_struct")
-NAMED(stack, "kernel stack", stack_detail)
-NAMED(pgdat, "pglist_data", "", "struct pglist_data")
-NAMED(zone, "zone", "DMA32", "struct zone")
-NAMED(zone_pages_cpu, "per_cpu_pages", "DMA32", "struct per_cpu_pages", true)
-NAMED(cgroup, "cgroup", CGROUP, "struct cgroup")
-NAMED(memcg, "mem_cgroup", CGROUP, "struct mem_cgroup")
-NAMED(memcg_stats, "memcg_vmstats", CGROUP, "struct memcg_vmstats")
-NAMED(memcg_stats_cpu, "memcg_vmstats_percpu", CGROUP, "struct memcg_vmstats_percpu", true)
-NAMED(memcg_node, "mem_cgroup_per_node", CGROUP, "struct mem_cgroup_per_node")
-NAMED(lruvec_stats_cpu, "lruvec_stats_percpu", CGROUP, "struct lruvec_stats_percpu", true)
-NAMED(task_group, "task_group", CGROUP, "struct task_group")
-NAMED(cfs_rq, "cfs_rq", CGROUP, "struct cfs_rq")
-NAMED(anon_page, "anonymous page")
-NAMED(file_page, "page cache", file_detail)
-NAMED(page_table, "page table")
-NAMED(struct_page, "page", "", "struct page")
+}
 
 TEST(globals_on_one_line_keep_their_own_names)
 {

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Addresses, offsets and messages that no honest PMU or client would send. */
+#include <linux/capability.h>
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "stress.h"
 #include "util/base.h"
@@ -8,6 +12,7 @@
 #define DEVICE_PHYS 0xfed00000
 #define SECRET "not for the client"
 #define WILD_PER_START 128
+#define NOBODY 65534
 #define MAX_WAITS 100000
 
 static const char *const landmarks[] = { "global", "kmalloc",	   "vmalloc",	  "percpu",
@@ -192,7 +197,7 @@ static struct nlmsghdr *valid_request(struct client *client)
 		mnl_attr_put_u64(request, KC2C_A_LOST, 1);
 		return request;
 	}
-	request = client_request(client, random_below(KC2C_CMD_SUBMIT + 2));
+	request = client_request(client, random_below(KC2C_CMD_LOOKUP + 2));
 	mnl_attr_put_u64(request, random_below(KC2C_A_MAX + 2), random_word());
 	return request;
 }
@@ -242,4 +247,56 @@ void malformed_messages(u32 count)
 		finish(client);
 	CHECK(refused && refused < count);
 	tell("%u messages, %u refused", count, refused);
+}
+
+enum outsider {
+	ORDINARY_USER,
+	NET_ADMIN,
+	ROOT_OF_NAMESPACE,
+	NR_OUTSIDERS
+};
+
+static void try_as(enum outsider who, u32 count)
+{
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {
+		{ .effective = CAP_TO_MASK(CAP_NET_ADMIN), .permitted = CAP_TO_MASK(CAP_NET_ADMIN) }
+	};
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct client *client;
+
+	if (who == ORDINARY_USER)
+		CHECK(!setuid(NOBODY));
+	else if (who == NET_ADMIN)
+		CHECK(!syscall(SYS_capset, &header, sets));
+	else
+		CHECK(!unshare(CLONE_NEWUSER | CLONE_NEWNET));
+
+	client = connect_client();
+	CHECK(client_command(client, KC2C_CMD_SNAPSHOT) == -EPERM);
+	CHECK(start(client, 0) == -EPERM);
+	while (count--) {
+		mangle(valid_request(client));
+		CHECK(client_call(client) < 0);
+		for (u32 attr = 0; attr <= KC2C_A_MAX; attr++)
+			CHECK(!client->reply[attr].size);
+	}
+	exit(0);
+}
+
+/* Whatever they send, they get an error and nothing else, and the recording goes on. */
+void unprivileged(u32 count)
+{
+	struct client *client = connect_client();
+	int status;
+
+	inject_in_background();
+	CHECK(!start(client, KC2C_F_OWNED));
+	for (enum outsider who = 0; who < NR_OUTSIDERS; who++) {
+		if (!fork())
+			try_as(who, count);
+		CHECK(wait(&status) > 0 && !status);
+		CHECK(client_state(client) == KC2C_STATE_RUNNING);
+	}
+	CHECK(finish(client));
+	tell("%d kinds of outsider, %u messages each, all refused", NR_OUTSIDERS, count);
 }

@@ -35,19 +35,13 @@ struct scenario {
 	}
 
 static const struct scenario scenarios[] = {
-	SCENARIO(start_and_stop, 12, 100, 1000),
-	SCENARIO(load_and_unload, 4, 12, 200),
-	SCENARIO(unload_under_clients, 1, 5, 20),
-	SCENARIO(many_clients, 10, 100, 200),
-	SCENARIO(killed_clients, 1, 2, 10),
-	SCENARIO(killed_controller, 1, 3, 12),
-	SCENARIO(cpu_hotplug, 1, 4, 10),
-	SCENARIO(objects_destroyed, 2, 10, 40),
-	SCENARIO(failed_allocations, 0, 0, 1),
-	SCENARIO(wild_addresses, 300, 1000, 10000),
-	SCENARIO(wrong_offsets, 8, 8, 200),
-	SCENARIO(malformed_messages, 100, 100, 3000),
-	SCENARIO(lockdown, 1, 0, 0),
+	SCENARIO(start_and_stop, 12, 100, 1000),  SCENARIO(load_and_unload, 4, 12, 200),
+	SCENARIO(unload_under_clients, 1, 5, 20), SCENARIO(many_clients, 10, 100, 200),
+	SCENARIO(killed_clients, 1, 2, 10),	  SCENARIO(killed_controller, 1, 3, 12),
+	SCENARIO(cpu_hotplug, 1, 4, 10),	  SCENARIO(objects_destroyed, 2, 10, 40),
+	SCENARIO(failed_allocations, 0, 0, 1),	  SCENARIO(wild_addresses, 300, 1000, 10000),
+	SCENARIO(wrong_offsets, 8, 8, 200),	  SCENARIO(malformed_messages, 100, 100, 3000),
+	SCENARIO(unprivileged, 0, 0, 100),	  SCENARIO(lockdown, 1, 0, 0),
 };
 
 struct kc2c_offsets offsets;

@@ -90,6 +90,7 @@ void failed_allocations(u32 count);
 void wild_addresses(u32 count);
 void wrong_offsets(u32 count);
 void malformed_messages(u32 count);
+void unprivileged(u32 count);
 void lockdown(u32 count);
 
 #endif
