@@ -20,9 +20,6 @@ FIXTURE_TEARDOWN(processor)
 {
 }
 
-/* Some processors sample one contended load in hundreds. */
-#define TRANSFERS 50000
-
 TEST_F_TIMEOUT(processor, finds_struct_file_with_default_options, 180)
 {
 	const char *seen = self->two_nodes ? "remote_hitm" : "local_hitm";
@@ -30,7 +27,7 @@ TEST_F_TIMEOUT(processor, finds_struct_file_with_default_options, 180)
 	json_object *report, *line;
 	struct rig_line *exact;
 
-	report = rig_record("", "cases file 1000", TRANSFERS);
+	report = rig_record("", "cases file 1000", 20000);
 	ASSERT_NE(NULL, report);
 	ASSERT_GT(rig_lines(&exact), 0);
 	line = json_at(report, "/lines/0");

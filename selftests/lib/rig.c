@@ -11,6 +11,9 @@
 #define POLL_US 100000
 #define MAX_POLLS 600
 
+/* IBS samples one contended load in thousands. */
+#define MIN_SAMPLED_HITM 50
+
 static FILE *open_file(const char *path, const char *mode)
 {
 	FILE *file = fopen(path, mode);
@@ -73,8 +76,12 @@ pid_t rig_spawn(const char *workload)
 void rig_window(u64 transfers)
 {
 	rig_control("start");
-	for (int i = 0; i < MAX_POLLS && rig_total("other_transfers") < transfers; i++)
+	for (int i = 0; i < MAX_POLLS; i++) {
+		if (rig_total("other_transfers") >= transfers &&
+		    rig_total("sampled_hitm") >= MIN_SAMPLED_HITM)
+			break;
 		usleep(POLL_US);
+	}
 	rig_control("stop");
 }
 

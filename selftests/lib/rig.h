@@ -24,7 +24,7 @@ u64 rig_total(const char *name);
 /* Starts a workload, which prints to the file "output" and ends with the test. */
 pid_t rig_spawn(const char *workload);
 
-/* One window, as long as it takes for so many transfers: a slow host changes no count. */
+/* A window that lasts for so many transfers and some samples of them, however slow the host. */
 void rig_window(u64 transfers);
 
 /* The report on a workload that does not end, sampled in such a window and only there. */

@@ -75,27 +75,24 @@ static void take_sample(struct vcpu *cpu, unsigned int index, const struct sim_r
 	if (device->counting) {
 		regs->samples++;
 		regs->throttles += counter->throttled;
-		exact_count_sample(access);
+		if (access->op == SIM_OP_LOAD && is_hitm(access)) {
+			regs->sampled_hitm++;
+			exact_count_sample(access);
+		}
 	}
 	if (cpu->delivery == DELIVERY_NONE)
 		raise_nmi(cpu);
 }
 
 static __attribute__((noinline)) void overflow(struct vcpu *cpu, unsigned int index,
-					       const struct sim_record *access, uint64_t events)
+					       const struct sim_record *access)
 {
 	struct sim_counter *counter = &cpu->regs->counters[index];
 
 	if (!counter->left)
 		counter->left = draw_gap(cpu, counter);
-	while (events >= counter->left) {
-		events -= counter->left;
+	if (!--counter->left)
 		take_sample(cpu, index, access);
-		counter->left = draw_gap(cpu, counter);
-		if (counter->throttled)
-			return;
-	}
-	counter->left -= events;
 }
 
 static inline bool selects(const struct sim_config *config, const struct sim_record *access)
@@ -121,8 +118,7 @@ static inline bool selects(const struct sim_config *config, const struct sim_rec
 	return false;
 }
 
-static __always_inline void advance(struct vcpu *cpu, const struct sim_record *access,
-				    uint64_t events)
+void counters_access(struct vcpu *cpu, const struct sim_record *access)
 {
 	struct sim_cpu *regs = cpu->regs;
 
@@ -139,21 +135,16 @@ static __always_inline void advance(struct vcpu *cpu, const struct sim_record *a
 
 		if (counter->throttled || !selects(&counter->config, access))
 			continue;
-		counter->count += events;
-		if (counter->left > events)
-			counter->left -= events;
+		counter->count++;
+		if (counter->left > 1)
+			counter->left--;
 		else if (counter->config.period || counter->config.freq)
-			overflow(cpu, index, access, events);
+			overflow(cpu, index, access);
 	}
 }
 
-void counters_access(struct vcpu *cpu, const struct sim_record *access)
-{
-	advance(cpu, access, 1);
-}
-
-/* Beside its accesses, each instruction is one op that does not touch memory. */
-void counters_block(struct vcpu *cpu, uint64_t ip, unsigned int instructions)
+/* Beside its accesses, each block is one op that does not touch memory. */
+void counters_block(struct vcpu *cpu, uint64_t ip)
 {
 	if (cpu->delivery == DELIVERY_RAISED)
 		cpu->delivery = DELIVERY_RUNNING;
@@ -162,7 +153,7 @@ void counters_block(struct vcpu *cpu, uint64_t ip, unsigned int instructions)
 	if (cpu->delivery == DELIVERY_RUNNING || cpu->regs->hidden)
 		return;
 	cpu->regs->blocks++;
-	advance(cpu, &(struct sim_record){ .ip = ip, .op = SIM_OP_OTHER }, instructions);
+	counters_access(cpu, &(struct sim_record){ .ip = ip, .op = SIM_OP_OTHER });
 }
 
 void counters_iret(struct vcpu *cpu)

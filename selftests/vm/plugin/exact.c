@@ -51,8 +51,7 @@ void exact_count_transfer(const struct sim_record *access)
 
 void exact_count_sample(const struct sim_record *access)
 {
-	if (access->op == SIM_OP_LOAD && is_hitm(access))
-		count(&find_line(access->phys)->sampled_hitm);
+	count(&find_line(access->phys)->sampled_hitm);
 }
 
 /* Chunks are kept, since another CPU may be about to count in one. */
@@ -65,6 +64,7 @@ void exact_clear(void)
 	for (struct sim_cpu *cpu = device->cpus; cpu < device->cpus + SIM_MAX_CPUS; cpu++) {
 		memset(cpu->costs, 0, sizeof(cpu->costs));
 		cpu->samples = 0;
+		cpu->sampled_hitm = 0;
 		cpu->lost = 0;
 		cpu->throttles = 0;
 	}
@@ -100,7 +100,6 @@ void exact_list(void)
 			total.transfers += line->transfers;
 			total.local_hitm += line->local_hitm;
 			total.remote_hitm += line->remote_hitm;
-			total.sampled_hitm += line->sampled_hitm;
 			found[nr++] = *line;
 			if (nr == sizeof(found) / sizeof(*found))
 				nr = keep_hottest(found, nr);

@@ -63,7 +63,7 @@ static void on_block(unsigned int vcpu, void *data)
 	struct vcpu *cpu = &vcpus[vcpu];
 
 	cpu->block_holds_nmi = (uintptr_t)data & TAG_HOLDS_NMI;
-	counters_block(cpu, unpack_ip(data), instructions);
+	counters_block(cpu, unpack_ip(data));
 	if (device->counting)
 		current_cost(cpu)->instructions += instructions;
 	if (++cpu->blocks % BLOCKS_PER_BEAT == 0) {

@@ -68,7 +68,7 @@ void exact_count_sample(const struct sim_record *access);
 void exact_list(void);
 
 void counters_access(struct vcpu *cpu, const struct sim_record *access);
-void counters_block(struct vcpu *cpu, uint64_t ip, unsigned int instructions);
+void counters_block(struct vcpu *cpu, uint64_t ip);
 void counters_beat(struct vcpu *cpu);
 void counters_iret(struct vcpu *cpu);
 

@@ -143,8 +143,9 @@ static int totals_show(struct seq_file *seq, void *unused)
 	};
 	const struct sim_line *total = &sim_device->total;
 
-	seq_printf(seq, "transfers %u\nlocal_hitm %u\nremote_hitm %u\nsampled_hitm %u\n",
-		   total->transfers, total->local_hitm, total->remote_hitm, total->sampled_hitm);
+	seq_printf(seq, "transfers %u\nlocal_hitm %u\nremote_hitm %u\n", total->transfers,
+		   total->local_hitm, total->remote_hitm);
+	seq_printf(seq, "sampled_hitm %llu\n", SUM_OVER_CPUS(sampled_hitm));
 	seq_printf(seq, "samples %llu\n", SUM_OVER_CPUS(samples));
 	seq_printf(seq, "lost %llu\n", SUM_OVER_CPUS(lost));
 	seq_printf(seq, "throttles %llu\n", SUM_OVER_CPUS(throttles));

@@ -125,9 +125,10 @@ struct sim_cpu {
 	__u64 blocks; /* run in their sight; the driver resets it */
 	struct sim_counter counters[SIM_COUNTERS];
 
-	/* These four advance only while sim_device.counting is set. */
+	/* These five advance only while sim_device.counting is set. */
 	struct sim_cost costs[SIM_ACCOUNTS];
 	__u64 samples;
+	__u64 sampled_hitm;
 	__u64 lost;
 	__u64 throttles;
 
