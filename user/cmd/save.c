@@ -92,6 +92,13 @@ static void tell(const struct profile *profile, const char *path)
 	       profile->stats.contended, (double)profile->meta.duration_ns / NSEC_PER_SEC, path);
 }
 
+/* Replaces the last such text, on a terminal. */
+static void show_activity(const struct save_options *options, const char *text)
+{
+	if (!options->quiet && isatty(STDERR_FILENO))
+		fprintf(stderr, "\r\033[K%s", text);
+}
+
 int save_session(struct session *session, const struct save_options *options,
 		 const struct child *child)
 {
@@ -99,7 +106,9 @@ int save_session(struct session *session, const struct save_options *options,
 	int err;
 
 	profile_init(&profile);
+	show_activity(options, "kc2c: naming the lines");
 	err = session_profile(session, &options->naming, &profile);
+	show_activity(options, "");
 	if (err)
 		return rescue(session, NULL, err);
 	if (child)
