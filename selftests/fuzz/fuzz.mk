@@ -17,6 +17,7 @@ $(B)/selftests/fuzz/%: $(B)/selftests/fuzz/%.o $(TEST_LIB) $(LIB)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
 fuzzers: FORCE | $(KSRC)
+	$(Q)$(INSTALL_PACKAGES) build fuzz
 	+$(Q)$(MAKE) B=$(FUZZ_BUILD) KSRC=$(KSRC) CC=clang \
 		CFLAGS='-O1 -g $(FUZZ_SANITIZERS) -fsanitize=fuzzer-no-link' \
 		LDFLAGS='$(FUZZ_SANITIZERS) -fsanitize=fuzzer' \
