@@ -40,6 +40,19 @@ installs_the_signed_module() {
 	[[ $(installed signer) == selftest ]]
 }
 
+describes_the_module_to_dkms() {
+	local version
+
+	version=$(build/kc2c --version | cut -d' ' -f2)
+	stage install-dkms
+	cd "$scratch/root/usr/src/kc2c-$version" || return
+	ls Kbuild kmod/main.c include/uapi/kc2c.h >/dev/null
+	# shellcheck source=/dev/null
+	. ./dkms.conf
+	[[ $PACKAGE_NAME-$PACKAGE_VERSION == "kc2c-$version" ]]
+	[[ $release =~ $BUILD_EXCLUSIVE_KERNEL && ! 5.15.0 =~ $BUILD_EXCLUSIVE_KERNEL ]]
+}
+
 # completions WORD...: what Tab offers after the words.
 completions() {
 	PATH=$PWD/build:$PATH bash -c '. /usr/share/bash-completion/bash_completion
@@ -54,4 +67,5 @@ completes_commands_and_options() {
 	[[ $(completions report --js) == --json ]]
 }
 
-run_cases installs_and_uninstalls installs_the_signed_module completes_commands_and_options
+run_cases installs_and_uninstalls installs_the_signed_module describes_the_module_to_dkms \
+	completes_commands_and_options
