@@ -209,7 +209,17 @@ TEST_F(kernel, a_map_that_cannot_be_checked_is_called_that)
 {
 	code_at(&self->profile, self->percpu)->symbol = 0;
 	ASSERT_EQ(0, rename_from(&self->profile, "System.map"));
-	EXPECT_TRUE(has_note(&self->profile, "nothing to check"));
+	EXPECT_TRUE(has_note(&self->profile, "too little to check"));
+}
+
+TEST_F(kernel, a_map_that_cannot_be_checked_must_not_bear_another_release)
+{
+	code_at(&self->profile, self->percpu)->symbol = 0;
+	self->profile.meta.kernel_release = profile_add_str(&self->profile, "6.1.0-9-amd64");
+	ASSERT_EQ(0, link("System.map", "System.map-6.1.0-8-amd64"));
+	ASSERT_EQ(0, link("System.map", "System.map-6.1.0-9-amd64"));
+	EXPECT_EQ(-ESTALE, rename_from(&self->profile, "System.map-6.1.0-8-amd64"));
+	EXPECT_EQ(0, rename_from(&self->profile, "System.map-6.1.0-9-amd64"));
 }
 
 TEST_F(kernel, bad_files_get_their_cause)

@@ -155,6 +155,10 @@ TEST_F(spaces, another_machines_kernel_gets_no_names_from_this_one)
 {
 	const u64 text = 0xffffffff81000000, module = 0xffffffffc0000000;
 	const struct snapshot snapshot = {};
+	struct naming_options options = {};
+	const struct naming_input input = { .options = &options,
+					    .snapshot = &snapshot,
+					    .maps = self->maps };
 	struct profile profile;
 	u32 in_vmlinux, in_module;
 
@@ -172,13 +176,24 @@ TEST_F(spaces, another_machines_kernel_gets_no_names_from_this_one)
 	in_vmlinux = sketch_site(&profile, 0, text + 0x200000, text);
 	in_module = sketch_site(&profile, 0, module, module);
 
-	ASSERT_EQ(0, symbols_resolve(&profile, &(struct naming_input){ .snapshot = &snapshot,
-								       .maps = self->maps }));
+	ASSERT_EQ(0, symbols_resolve(&profile, &input));
 	EXPECT_EQ(text, profile.meta.kernel_text);
 	EXPECT_STREQ("1234ab", profile_str(&profile, profile.meta.kernel_build_id));
 	EXPECT_STREQ("", function_at(&profile, in_vmlinux));
 	EXPECT_STREQ("[dm_crypt]", binary_name(&profile, code_at(&profile, in_module)->binary));
 	EXPECT_TRUE(has_note(&profile, "not on this machine"));
+
+	/* Of a System.map, only the size of its kernel can be checked. */
+	enter_scratch_dir();
+	options.system_map = "map";
+	write_text("map", "ffffffff81000000 T _text\nffffffff81200000 T fput\n"
+			  "ffffffff81e00000 T _etext\nffffffff82000000 D rodata\n");
+	EXPECT_EQ(-ESTALE, symbols_resolve(&profile, &input));
+	write_text(
+		"map",
+		"ffffffff81000000 T _text\nffffffff81200000 T fput\nffffffff82000000 T _etext\n");
+	EXPECT_EQ(0, symbols_resolve(&profile, &input));
+	EXPECT_STREQ("fput", function_at(&profile, in_vmlinux));
 	profile_free(&profile);
 }
 

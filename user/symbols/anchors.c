@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/anchors.h"
 
+#include <ctype.h>
+
 /* A search by name is slow, and one is enough to expose a foreign map. */
 #define MAX_SEARCHES 32
+#define MAP_PREFIX "System.map-"
 
 void anchors_add(struct anchors *anchors, const char *name, u64 addr)
 {
@@ -45,7 +48,7 @@ static const struct anchor *find_slide(const struct anchors *anchors, const stru
 	vec_for_each(anchor, &anchors->list) {
 		const struct symbol *symbol;
 
-		if (!kc2c_is_kernel(anchor->addr) || !*anchor->name)
+		if (!kc2c_is_kernel(anchor->addr))
 			continue;
 		symbol = symtab_find_name(symtab, anchor->name);
 		if (symbol && kc2c_is_kernel(symbol->start)) {
@@ -76,7 +79,7 @@ static enum judgement judge(const struct symtab *symtab, const char *name, u64 a
 			return AGREES;
 		starts_here = true;
 	}
-	if (*name && (*searches)++ < MAX_SEARCHES && symtab_find_name(symtab, name))
+	if ((*searches)++ < MAX_SEARCHES && symtab_find_name(symtab, name))
 		return CONTRADICTS;
 	if (starts_here)
 		return AGREES;
@@ -102,8 +105,32 @@ int anchors_fit(const struct anchors *anchors, const struct symtab *symtab, cons
 
 		if (judgement == CONTRADICTS)
 			return fail(ESTALE, "%s is of another kernel: it does not match at %s",
-				    path, *anchor->name ? anchor->name : "the end of the image");
+				    path, anchor->name);
 		fit->nr_agreed += judgement == AGREES && anchor->addr != first->addr;
 	}
+	return 0;
+}
+
+static bool is_at(const struct symtab *symtab, const char *name, u64 addr)
+{
+	const struct symbol *symbol = symtab_find_name(symtab, name);
+
+	return symbol && symbol->start == addr;
+}
+
+int anchors_check_outline(const struct anchors *anchors, const struct symtab *symtab,
+			  const char *path, const char *release, const struct fit *fit)
+{
+	const char *file = basename(path);
+	const char *version = file + strlen(MAP_PREFIX);
+	const u64 end = anchors->end - fit->slide;
+
+	if (*release && !strncmp(file, MAP_PREFIX, strlen(MAP_PREFIX)) &&
+	    isdigit((unsigned char)*version) && !strstr(version, release) &&
+	    !strstr(release, version))
+		return fail(ESTALE, "%s is of another kernel, by its name: %s was recorded", path,
+			    release);
+	if (anchors->end && !is_at(symtab, "_etext", end) && !is_at(symtab, "_edata", end))
+		return fail(ESTALE, "%s is of another kernel: its size does not match", path);
 	return 0;
 }

@@ -10,12 +10,13 @@
 #include "symbols/symtab.h"
 
 struct anchor {
-	const char *name; /* "" where some symbol is known to start */
+	const char *name;
 	u64 addr;
 };
 
 struct anchors {
 	VEC(struct anchor) list;
+	u64 end; /* _etext or _edata, as perf.data has one of them; or 0 */
 };
 
 struct fit {
@@ -31,6 +32,13 @@ void anchors_add_profile(struct anchors *anchors, const struct profile *profile)
 /* Fails if any anchor contradicts @symtab, or none places it. @path is for errors. */
 int anchors_fit(const struct anchors *anchors, const struct symtab *symtab, const char *path,
 		struct fit *fit);
+
+/*
+ * For a map that no anchor agreed with: fails if its file is named after another
+ * release than @release, or if its image ends elsewhere. Neither proves it right.
+ */
+int anchors_check_outline(const struct anchors *anchors, const struct symtab *symtab,
+			  const char *path, const char *release, const struct fit *fit);
 
 /* Zero-based per-CPU variables do not move with the kernel. */
 static inline u64 slide_at(u64 addr, u64 slide)

@@ -14,6 +14,7 @@
 
 /* A file that nobody asked for must agree in this many places. */
 #define MIN_AGREED 4
+#define MAX_IMAGE_SIZE (256 << 20)
 /* Each note of this file starts so, and goes when the kernel is named again. */
 #define NOTE_PREFIX "Kernel symbols: "
 
@@ -112,6 +113,15 @@ static void name_from_running_kernel(struct kernel_naming *naming)
 	}
 }
 
+/* Where perf knew no end, it took the first module's start or the end of memory. */
+static u64 image_end(const struct process *kernel, const struct mapping *vmlinux)
+{
+	vec_for_each(mapping, &kernel->mappings)
+		if (mapping->start == vmlinux->end)
+			return 0;
+	return vmlinux->end - vmlinux->start < MAX_IMAGE_SIZE ? vmlinux->end : 0;
+}
+
 /* perf.data gives the address of one symbol, and where the kernel's text or data ends. */
 static void learn_from_perf(struct kernel_naming *naming)
 {
@@ -137,7 +147,7 @@ static void learn_from_perf(struct kernel_naming *naming)
 		if (!strcmp(symbol, "_text"))
 			meta->kernel_text = mapping->offset;
 		anchors_add(&naming->anchors, symbol, mapping->offset);
-		anchors_add(&naming->anchors, "", mapping->end);
+		naming->anchors.end = image_end(kernel, mapping);
 	}
 }
 
@@ -155,8 +165,10 @@ static void apply(struct kernel_naming *naming, const struct symtab *symtab, con
 static void note_if_unchecked(struct kernel_naming *naming, const char *path, const struct fit *fit)
 {
 	if (!fit->nr_agreed)
-		kernel_note(naming->profile, "the recording has nothing to check %s against.",
-			    path);
+		kernel_note(
+			naming->profile,
+			"the recording has too little to check %s against. If it is of another kernel, these names are wrong.",
+			path);
 }
 
 static int check_build_id(struct image *image, const char *path, const char *recorded)
@@ -211,6 +223,11 @@ static int use_listing(struct kernel_naming *naming, const char *path, u32 min_a
 
 	err = listing_read_kernel(path, &symtab) ?:
 						   anchors_fit(&naming->anchors, &symtab, path, fit);
+	if (!err && !fit->nr_agreed)
+		err = anchors_check_outline(&naming->anchors, &symtab, path,
+					    profile_str(naming->profile,
+							naming->profile->meta.kernel_release),
+					    fit);
 	if (!err && fit->nr_agreed >= min_agreed)
 		apply(naming, &symtab, fit, SCOPE_MAPPED_MODULES);
 	symtab_free(&symtab);
