@@ -117,12 +117,12 @@ static void end_visit(struct soft *soft, struct sink *sink)
 			 line && visit_is_contended(visit) ? price(soft, line, now) : 0);
 	if (line) {
 		vec_for_each(hit, &sightings->hits)
-			candidate_add_user(line, visit->posts[hit->post].watched.actor.id);
+			candidate_add_user(line, visit->posts.items[hit->post].watched.actor.id);
 		candidate_visited(line, visit->finding, now);
 	}
 	soft->refused_lines += visit->finding == FOUND_REFUSED;
 	soft->visits += visit->finding != FOUND_REFUSED;
-	visit->nr_posts = 0;
+	visit->posts.len = 0;
 }
 
 /* Goes on with the visit in hand, or the next. Returns whether anything is armed. */
@@ -131,7 +131,7 @@ static bool keep_watch(struct soft *soft, struct sink *sink)
 	struct survey *survey = &soft->survey;
 
 	for (u32 i = 0; i < MAX_TRIES; i++) {
-		if (!soft->visit.nr_posts) {
+		if (!soft->visit.posts.len) {
 			const u64 now = monotonic_ns();
 			struct candidate *line = candidates_next(survey->candidates, now);
 
@@ -165,7 +165,7 @@ static int soft_step(void *state, struct sink *sink)
 	u64 cost_ns = 0;
 	bool armed;
 
-	if (soft->visit.nr_posts) {
+	if (soft->visit.posts.len) {
 		visit_collect(&soft->visit, &soft->survey);
 		cost_ns = soft->visit.traps * soft->survey.trap_ns;
 	}

@@ -10,9 +10,6 @@
 #define MIN_STALLS 8
 #define FILTER_EVERY_NS NSEC_PER_SEC
 
-#define visit_for_each_post(post, visit) \
-	for (struct post *post = (visit)->posts; post < (visit)->posts + (visit)->nr_posts; post++)
-
 static void queue(struct post *post, u32 offset, struct watch watch)
 {
 	watch.addr = post->line + offset;
@@ -25,9 +22,10 @@ static void plan_accesses(struct visit *visit)
 {
 	const u32 first = random(), stride = random() | 1;
 
-	visit_for_each_post(post, visit) for (u32 i = 0; i < LINE_WORDS; i++)
-		queue(post, (first + i * stride) % LINE_WORDS * WORD_SIZE,
-		      (struct watch){ .len = WORD_SIZE, .budget = WORD_BUDGET });
+	vec_for_each(post, &visit->posts)
+		for (u32 i = 0; i < LINE_WORDS; i++)
+			queue(post, (first + i * stride) % LINE_WORDS * WORD_SIZE,
+			      (struct watch){ .len = WORD_SIZE, .budget = WORD_BUDGET });
 }
 
 /* What one post did to the words of the line. */
@@ -67,8 +65,7 @@ static u32 busiest(const double rates[LINE_WORDS])
 
 static void plan_writes(struct visit *visit)
 {
-	visit_for_each_post(post, visit)
-	{
+	vec_for_each(post, &visit->posts) {
 		const struct usage usage = usage_of(visit, post);
 		const u32 unsure = (post->spent_words & usage.used & ~usage.written) |
 				   usage.undecoded;
@@ -89,8 +86,7 @@ static void plan_turns(struct visit *visit)
 	const struct post *writer = NULL;
 	double most = 0;
 
-	visit_for_each_post(post, visit)
-	{
+	vec_for_each(post, &visit->posts) {
 		const struct usage usage = usage_of(visit, post);
 
 		if (usage.writes[busiest(usage.writes)] > most) {
@@ -98,8 +94,7 @@ static void plan_turns(struct visit *visit)
 			writer = post;
 		}
 	}
-	visit_for_each_post(post, visit)
-	{
+	vec_for_each(post, &visit->posts) {
 		const struct usage usage = usage_of(visit, post);
 
 		watch.only_writes = post == writer && visit->filtered;
@@ -127,8 +122,7 @@ static void plan_bytes(struct visit *visit)
 			*size = min_t(u32, *size ?: WORD_SIZE,
 				      rounddown_pow_of_two(hit->access.size));
 	}
-	visit_for_each_post(post, visit)
-	{
+	vec_for_each(post, &visit->posts) {
 		for (u32 offset = 0; offset < LINE_SIZE; offset++) {
 			const u32 size = sizes[post->index][offset / WORD_SIZE];
 
@@ -224,31 +218,33 @@ bool visit_begin(struct visit *visit, struct survey *survey, const struct candid
 		casting.pid = 0;
 
 	len = roster_choose(&survey->roster, &survey->scope, &casting, chosen);
-	visit->nr_posts = 0;
+	visit->posts.len = 0;
 	for (u32 i = 0; i < len; i++) {
 		const struct post post = {
 			.watched = chosen[i],
-			.index = visit->nr_posts,
+			.index = visit->posts.len,
 			.line = line_in(sightings, &byte, chosen[i].actor.pid),
 		};
 
 		if (post.line)
-			visit->posts[visit->nr_posts++] = post;
+			*vec_push(&visit->posts) = post;
 	}
-	if (visit->nr_posts < 2)
-		visit->nr_posts = 0;
+	if (visit->posts.len < 2)
+		visit->posts.len = 0;
 	visit->stage = STAGE_ACCESSES;
 	visit->finding = FOUND_NOTHING;
 	visit->trusted = line->trust;
 	visit->may_filter = may_filter(survey, line);
 	visit->filtered = false;
 	plan_accesses(visit);
-	return visit->nr_posts;
+	return visit->posts.len;
 }
 
 static bool has_queued(struct visit *visit)
 {
-	visit_for_each_post(post, visit) if (post->nr_queued) return true;
+	vec_for_each(post, &visit->posts)
+		if (post->nr_queued)
+			return true;
 	return false;
 }
 
@@ -260,11 +256,12 @@ static void arm_posts(struct visit *visit)
 {
 	const u32 here = sched_getcpu();
 
-	visit_for_each_post(post, visit) for (u32 slot = 0; post->watched.actor.cpu == here &&
-							    slot < post->nr_aimed;
-					      slot++) watchpoint_arm(post->watched.set, slot);
+	vec_for_each(post, &visit->posts)
+		for (u32 slot = 0; post->watched.actor.cpu == here && slot < post->nr_aimed; slot++)
+			watchpoint_arm(post->watched.set, slot);
 	for (u32 slot = 0; slot < DEBUG_REGISTERS; slot++)
-		for (struct post *post = visit->posts + visit->nr_posts; post-- > visit->posts;)
+		for (struct post *post = visit->posts.items + visit->posts.len;
+		     post-- > visit->posts.items;)
 			if (post->watched.actor.cpu != here && slot < post->nr_aimed)
 				watchpoint_arm(post->watched.set, slot);
 }
@@ -276,8 +273,7 @@ bool visit_arm(struct visit *visit)
 		if (visit->stage == STAGE_DONE)
 			return false;
 	}
-	visit_for_each_post(post, visit)
-	{
+	vec_for_each(post, &visit->posts) {
 		if (!post_aim(post)) {
 			visit->finding = FOUND_REFUSED;
 			return false;
@@ -327,10 +323,10 @@ void visit_collect(struct visit *visit, struct survey *survey)
 	const u64 now = monotonic_ns();
 	u32 len;
 
-	visit_for_each_post(post, visit) watchpoints_disarm(post->watched.set);
+	vec_for_each(post, &visit->posts)
+		watchpoints_disarm(post->watched.set);
 	visit->traps = 0;
-	visit_for_each_post(post, visit)
-	{
+	vec_for_each(post, &visit->posts) {
 		post_collect(post, survey, sightings, now);
 		visit->traps = max(visit->traps, post->traps);
 	}
@@ -347,6 +343,7 @@ void visit_collect(struct visit *visit, struct survey *survey)
 
 void visit_free(struct visit *visit)
 {
+	vec_free(&visit->posts);
 	vec_free(&visit->sightings.hits);
 	vec_free(&visit->sightings.frames);
 }

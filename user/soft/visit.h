@@ -19,8 +19,7 @@ enum stage {
 
 struct visit {
 	struct sightings sightings;
-	struct post posts[MAX_WATCHED];
-	u32 nr_posts; /* 0 between visits */
+	VEC(struct post) posts; /* empty between visits */
 	enum stage stage;
 	enum finding finding;
 	bool trusted; /* the line was proved contended not long ago */
