@@ -53,5 +53,6 @@ echo "workload     wanted  found  right  precision  recall  close"
 for name in "${workloads[@]}"; do
 	measure "$name"
 	score "$name"
-done | awk '{ print; fflush(); p += $5; r += $6; c += $7 }
-	END { printf "%-33s %10.2f %7.2f %6.2f\n", "mean", p / NR, r / NR, c / NR }'
+done | tee "$out/scores"
+awk '{ p += $5; r += $6; c += $7 }
+	END { printf "%-33s %10.2f %7.2f %6.2f\n", "mean", p / NR, r / NR, c / NR }' "$out/scores"
