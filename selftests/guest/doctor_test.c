@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// guests: --kernel 6.12; --pmu spr --nodes 2; --pmu hybrid; --pmu amd --nodes 2; --pmu none
+// guests: --kernel 6.12; --pmu spr --nodes 2; --pmu hybrid; --pmu amd --nodes 2
 #include <kselftest_harness.h>
-#include <unistd.h>
 
 #include "lib/run.h"
-
-static bool has_pmu(void)
-{
-	return !run("ls /sys/bus/event_source/devices | grep -E '^(cpu|cpu_core|ibs_op)$'").status;
-}
 
 TEST(sees_the_planted_sharing)
 {
@@ -16,8 +10,8 @@ TEST(sees_the_planted_sharing)
 
 	EXPECT_EQ(0, result.status) TH_LOG("%s%s", result.out, result.err);
 	EXPECT_NE(NULL, strstr(result.out, "self-test  ok   saw"));
-	EXPECT_NE(NULL, strstr(result.out, has_pmu() ? "simulated)" : "inferred)"));
-	EXPECT_NE(NULL, strstr(result.out, has_pmu() ? "source     ok" : "source     LACK"));
+	EXPECT_NE(NULL, strstr(result.out, "simulated)"));
+	EXPECT_NE(NULL, strstr(result.out, "source     ok"));
 	EXPECT_NE(NULL, strstr(result.out, "module     ok"));
 	EXPECT_NE(NULL, strstr(result.out, "kallsyms   ok"));
 	/* It leaves neither a recording nor its child. */

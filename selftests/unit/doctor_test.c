@@ -2,6 +2,7 @@
 /* On any machine, as any user, and without the module. */
 #include <kselftest_harness.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include "doctor/checkup.h"
 #include "lib/run.h"
@@ -44,6 +45,21 @@ TEST(one_cpu_is_no_pass)
 	EXPECT_EQ(1, result.status);
 	EXPECT_NE(NULL, strstr(result.out, "could not run: sharing takes two CPUs"));
 	EXPECT_NE(NULL, strstr(result.out, "\nBTF "));
+}
+
+/* On a busy machine the two threads may never run at once, so a miss is no failure here. */
+TEST(status_follows_the_self_test_without_the_module)
+{
+	struct result result;
+
+	if (!access("/sys/module/kc2c", F_OK))
+		SKIP(return, "the module is loaded");
+	result = run(DOCTOR);
+	if (strstr(result.out, "could not run"))
+		SKIP(return, "this process may not use two CPUs and perf events");
+	EXPECT_NE(NULL, strstr(result.out, "module     LACK"));
+	EXPECT_NE(NULL, strstr(result.out, result.status ? "LACK did not see" : "ok   saw"));
+	EXPECT_NE(NULL, strstr(result.out, "inferred)"));
 }
 
 TEST_HARNESS_MAIN
