@@ -22,8 +22,8 @@
 #define SAMPLE_NS (50 * NSEC_PER_MSEC)
 #define DRAIN_NS (100 * NSEC_PER_MSEC)
 #define MAX_READS_PER_DRAIN 16
-/* A process is read again after twice as long each time, up to this many doublings. */
-#define MAX_BACKOFF 10
+/* A read takes lines from the process, so each waits four times as long, this many times. */
+#define MAX_BACKOFF 5
 
 struct channel {
 	int fd;
@@ -136,7 +136,8 @@ int watcher_fd(const struct watcher *watcher)
 static bool is_due(const struct process *process, u64 now)
 {
 	return !process || !process->nr_reads ||
-	       now >= process->read_time + (DRAIN_NS << min_t(u32, process->nr_reads, MAX_BACKOFF));
+	       now >= process->read_time +
+			       (DRAIN_NS << 2 * min_t(u32, process->nr_reads, MAX_BACKOFF));
 }
 
 static void take_record(struct watcher *watcher, const struct perf_event_header *record)
@@ -162,6 +163,7 @@ void watcher_drain(struct watcher *watcher)
 {
 	const struct perf_event_header *record;
 	struct epoll_event events[64];
+	const u32 self = getpid();
 	u32 reads = 0;
 	u64 ticks;
 
@@ -176,7 +178,7 @@ void watcher_drain(struct watcher *watcher)
 			take_record(watcher, record);
 
 	vec_for_each(pid, &watcher->busy) {
-		if (reads < MAX_READS_PER_DRAIN &&
+		if (reads < MAX_READS_PER_DRAIN && *pid != self &&
 		    is_due(maps_process(watcher->maps, *pid), monotonic_ns())) {
 			maps_read_proc(watcher->maps, *pid);
 			reads++;
