@@ -4,7 +4,7 @@
 
 /* Only the hottest objects are worth a search through every struct of their size. */
 #define MAX_SHAPES 64
-#define MIN_SHAPE_SAMPLES 2
+#define MIN_SHAPE_SHARE 5000 /* one part in this many */
 
 static bool wants_evidence(const struct namer *namer, const struct site *site)
 {
@@ -97,7 +97,8 @@ static void type_each_object(struct namer *namer, struct cache *cache, struct si
 
 	vec_sort(&leftovers, hottest_first);
 	vec_for_each(leftover, &leftovers) {
-		const bool worth_it = leftover->contended >= MIN_SHAPE_SAMPLES &&
+		const bool worth_it = leftover->contended > 1 + namer->profile->stats.contended /
+									    MIN_SHAPE_SHARE &&
 				      vec_index(&leftovers, leftover) < MAX_SHAPES;
 
 		infer_pieces(namer, cache, leftover->sites, worth_it ? EFFORT_SHAPE : EFFORT_PARTS);

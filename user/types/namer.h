@@ -46,9 +46,13 @@ static inline bool object_is_variable(const struct object *object)
 		object->class == OBJECT_USER_GLOBAL);
 }
 
+/* A line with no more than this part of all contention counts as having none. */
+#define NEGLIGIBLE_SHARE 100000
+
 static inline bool site_is_on_contended_line(const struct namer *namer, const struct site *site)
 {
-	return namer->profile->lines.items[site->line].base.samples[KC2C_CONTENDED];
+	return namer->profile->lines.items[site->line].base.samples[KC2C_CONTENDED] >
+	       namer->profile->stats.contended / NEGLIGIBLE_SHARE;
 }
 
 __printf(4, 5) void conclude(struct conclusion *conclusion, struct ctype *type,
