@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #define FILE_NAME "objects.tmp"
+#define FAULT_BYTES (1 << 20)
 
 struct workload {
 	const char *name;
@@ -162,6 +163,14 @@ static void map_and_unmap(void)
 	munmap(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
 }
 
+/* Enough pages to overflow the per-CPU parts of the node's and the zone's counters. */
+static void fault_pages(void)
+{
+	munmap(mmap(NULL, FAULT_BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+		    0),
+	       FAULT_BYTES);
+}
+
 static void open_and_close(void)
 {
 	close(check(open(FILE_NAME, O_RDONLY)));
@@ -200,6 +209,7 @@ static const struct workload workloads[] = {
 	{ "semaphore", make_semaphore, post_and_take },
 	{ "futex", NULL, try_futex },
 	{ "mmap", NULL, map_and_unmap },
+	{ "pages", NULL, fault_pages },
 	{ "open", make_file, open_and_close },
 	{ "page-cache", make_file, rewrite_page },
 	{ "fork", NULL, fork_and_wait },
