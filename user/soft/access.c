@@ -115,7 +115,11 @@ static void adopt_event(struct replay *replay, const struct passage *passage, u3
 static bool is_plausible(const struct event *event, u64 addr)
 {
 	const bool canonical = (s64)addr >> 56 == (s64)addr >> 63;
+	const u64 reach = KERNEL_STACK_BYTES;
 
+	/* See choose_line(). This test also covers the stacks of interrupts. */
+	if (kc2c_is_kernel(addr) && addr - (event->regs[RSP] - reach) < 2 * reach)
+		return false;
 	return canonical && addr + LOWEST_ADDRESS >= 2 * LOWEST_ADDRESS &&
 	       (kc2c_is_kernel(event->ip) || !kc2c_is_kernel(addr));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "soft/memory.h"
 
+#include <linux/magic.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
 
@@ -12,6 +13,19 @@ bool memory_read(const struct memory *memory, u64 addr, void *buf, size_t len)
 	if (kc2c_is_kernel(addr))
 		return memory->kcore && kcore_read(memory->kcore, addr, buf, len) == len;
 	return process_vm_readv(memory->pid, &local, 1, &remote, 1, 0) == len;
+}
+
+/* Stacks are aligned to their size, and their lowest word is a mark. */
+bool memory_is_kernel_stack(const struct memory *memory, u64 addr)
+{
+	for (u64 size = KERNEL_STACK_BYTES; size <= 2 * KERNEL_STACK_BYTES; size *= 2) {
+		u64 mark;
+
+		if (memory_read(memory, addr - addr % size, &mark, sizeof(mark)) &&
+		    mark == STACK_END_MAGIC)
+			return true;
+	}
+	return false;
 }
 
 struct mapping {

@@ -13,6 +13,12 @@ struct memory {
 /* All of it or nothing. */
 bool memory_read(const struct memory *memory, u64 addr, void *buf, size_t len);
 
+/* That of a task, and twice this with KASAN. */
+#define KERNEL_STACK_BYTES (16 << 10)
+
+/* Whether @addr is in the kernel stack of any task. False if that cannot be read. */
+bool memory_is_kernel_stack(const struct memory *memory, u64 addr);
+
 /* A byte of a shared mapping, which every process that maps it calls the same. */
 struct shared_byte {
 	u64 device;

@@ -125,6 +125,21 @@ static void end_visit(struct soft *soft, struct sink *sink)
 	visit->posts.len = 0;
 }
 
+/*
+ * Kernel stacks are never watched. What lies on one is gone before a visit ends,
+ * and the CPU itself writes there as it takes an interrupt: no place for a trap.
+ */
+static struct candidate *choose_line(struct survey *survey, u64 now)
+{
+	const struct memory kernel = { survey->kcore };
+	struct candidate *line;
+
+	while ((line = candidates_next(survey->candidates, now)) && !line->pid &&
+	       memory_is_kernel_stack(&kernel, line->addr))
+		candidate_visited(line, FOUND_REFUSED, now);
+	return line;
+}
+
 /* Goes on with the visit in hand, or the next. Returns whether anything is armed. */
 static bool keep_watch(struct soft *soft, struct sink *sink)
 {
@@ -133,7 +148,7 @@ static bool keep_watch(struct soft *soft, struct sink *sink)
 	for (u32 i = 0; i < MAX_TRIES; i++) {
 		if (!soft->visit.posts.len) {
 			const u64 now = monotonic_ns();
-			struct candidate *line = candidates_next(survey->candidates, now);
+			struct candidate *line = choose_line(survey, now);
 
 			roster_expire(&survey->roster, &survey->scope, now);
 			if (!line)
