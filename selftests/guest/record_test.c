@@ -11,7 +11,10 @@
 
 /* Root, but with no capability: it can still read the build tree. */
 #define POWERLESS "setpriv --bounding-set=-all --inh-caps=-all "
-#define UNTIL_RUNNING "until kc2c status | grep -q ^running; do :; done; "
+#define UNTIL_RUNNING "until kc2c status | grep -q ^running; do sleep 0.2; done; "
+
+/* Naming is slow in a guest, so most tests give it nothing to name. */
+#define LITTLE " -k -F 100 -p 2 "
 
 FIXTURE(cli){};
 
@@ -37,7 +40,7 @@ TEST_F_TIMEOUT(cli, each_refusal_is_one_line_with_cause_and_remedy, TIME_LIMIT)
 	EXPECT_TRUE(fails_with(run("KC2C_MODULE=/no/kc2c.ko kc2c start"), "not found", "insmod"));
 	EXPECT_TRUE(fails_with(run(POWERLESS "kc2c start"), "not permitted", "run as root"));
 
-	ASSERT_EQ(0, run("kc2c start -F 100").status);
+	ASSERT_EQ(0, run("kc2c start" LITTLE).status);
 	EXPECT_TRUE(fails_with(run("kc2c start"), "already running", "kc2c stop"));
 	EXPECT_TRUE(fails_with(run("kc2c record -- touch ran"), "already running", "kc2c stop"));
 	EXPECT_NE(0, access("ran", F_OK));
@@ -56,7 +59,7 @@ TEST_F_TIMEOUT(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording, TI
 
 	ASSERT_EQ(0, run("mkdir full && mount -t tmpfs -o size=4k none full && echo old >full/p")
 			     .status);
-	result = run("kc2c record -o full/p -- cases file 0.3");
+	result = run("kc2c record -k -F 100 -o full/p -- cases file 0.3");
 	EXPECT_STREQ("p\nold\n", run("ls full; cat full/p; umount full").out);
 	EXPECT_TRUE(fails_with(result, "No space left", "kc2c stop -o"));
 	EXPECT_TRUE(fails_with(run("kc2c start"), "not been saved", "kc2c stop"));
@@ -70,13 +73,13 @@ TEST_F_TIMEOUT(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording, TI
 
 TEST_F_TIMEOUT(cli, the_status_and_the_output_are_the_commands, TIME_LIMIT)
 {
-	struct result result = run("kc2c record -F 100 -- sh -c 'echo mine; exit 7'");
+	struct result result = run("kc2c record" LITTLE "-- sh -c 'echo mine; exit 7'");
 
 	EXPECT_EQ(7, result.status);
 	EXPECT_STREQ("mine\n", result.out);
 	EXPECT_EQ(0, access("kc2c.data", F_OK));
 
-	result = run("kc2c record -F 100 -o other -- no-such-command");
+	result = run("kc2c record" LITTLE "-o other -- no-such-command");
 	EXPECT_EQ(127, result.status);
 	EXPECT_TRUE(fails_with(result, "cannot run", "no-such-command"));
 	EXPECT_NE(0, access("other", F_OK));
@@ -88,7 +91,7 @@ TEST_F_TIMEOUT(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording, TI
 	const struct result result = run(
 		"{ " UNTIL_RUNNING
 		"sleep 0.3; printf '\\003'; until [ -e kc2c.data ]; do sleep 0.1; done; } |"
-		"script -qec 'exec kc2c record -F 500 -- sleep 1000' /dev/null");
+		"script -qec 'exec kc2c record" LITTLE "-- sleep 1000' /dev/null");
 
 	EXPECT_EQ(128 + SIGINT, result.status);
 	EXPECT_NE(NULL, strstr(result.out, "Ctrl-C ends it"));
@@ -99,7 +102,7 @@ TEST_F_TIMEOUT(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording, TI
 TEST_F_TIMEOUT(cli, a_killed_record_leaves_nothing_running, TIME_LIMIT)
 {
 	const struct result result = run(
-		"kc2c record -F 100 -- sh -c 'echo $$ >pid; exec sleep 1000' & "
+		"kc2c record" LITTLE "-- sh -c 'echo $$ >pid; exec sleep 1000' & "
 		"until [ -s pid ]; do sleep 0.1; done; kc2c stop; kill -9 $!; wait; "
 		"while grep -qs '^State:.[^Z]' /proc/$(cat pid)/status; do sleep 0.1; done");
 
@@ -111,7 +114,7 @@ TEST_F_TIMEOUT(cli, a_duration_ends_the_command_and_its_children, TIME_LIMIT)
 {
 	json_object *report;
 
-	ASSERT_EQ(0, run("kc2c record -F 100 --delay 3 --duration 0.2 -- "
+	ASSERT_EQ(0, run("kc2c record" LITTLE "--delay 3 --duration 0.2 -- "
 			 "sh -c 'sleep 1000 & echo $! >pid; wait'")
 			     .status);
 	EXPECT_NE(0, run("kill -0 $(cat pid)").status);
