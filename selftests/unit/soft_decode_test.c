@@ -42,9 +42,9 @@ TEST(a_tick_blames_the_access_before_it)
 
 	ASSERT_EQ(2, guess(passage, &tick, guesses));
 	EXPECT_EQ(DATA + 8, guesses[0].addr);
-	EXPECT_TRUE(guesses[0].stalled && guesses[0].writes);
+	EXPECT_TRUE(guesses[0].stalled && guesses[0].written);
 	EXPECT_EQ(DATA + PAGE + 16, guesses[1].addr);
-	EXPECT_FALSE(guesses[1].stalled || guesses[1].writes);
+	EXPECT_FALSE(guesses[1].stalled || guesses[1].written);
 }
 
 TEST(an_overwritten_register_gives_no_address)
@@ -133,7 +133,7 @@ TEST(a_string_move_writes_only_at_its_destination)
 static u32 returns_in(const char *traps)
 {
 	struct hit hits[32];
-	u32 len = 0;
+	u32 len = 0, returns = 0;
 
 	for (; *traps; traps += traps[2] ? 3 : 2)
 		hits[len++] = (struct hit){
@@ -141,7 +141,9 @@ static u32 returns_in(const char *traps)
 			.tid = *traps | ' ',
 			.cpu = traps[1],
 		};
-	return count_returns(hits, len);
+	for (u32 i = 0; i < len; i++)
+		returns += is_return(hits, len, i);
+	return returns;
 }
 
 TEST(only_a_written_line_between_two_tasks_and_cpus_returns)

@@ -185,7 +185,8 @@ u32 guess_accesses(const struct passage *passage, const struct event *event,
 		/* Threads may share a stack: the guests among them nominate it. */
 		if (insn->size && insn->base != RSP && address_of(&replay, insn, &addr) &&
 		    is_plausible(event, addr) && !(insn->base == RBP && in_own_frame(event, addr)))
-			guesses[found++] = (struct guess){ addr, i == stall, insn->writes };
+			guesses[found++] = (struct guess){ addr, i == stall,
+							   insn->writes << word_of(addr) };
 		execute(&replay, insn);
 	}
 	return found;

@@ -12,7 +12,7 @@
 struct guess {
 	u64 addr;
 	bool stalled; /* a tick here is time spent waiting for it */
-	bool writes;
+	u8 written; /* a bit for the word of the line that it writes, if any */
 };
 
 /*

@@ -105,7 +105,7 @@ void candidates_nominate(struct candidates *candidates, const struct guess *gues
 	candidate_add_user(line, actor);
 	line->votes += guess->stalled ? STALL_VOTES : 1;
 	line->stalls += guess->stalled;
-	line->written |= guess->writes;
+	line->written |= guess->written;
 }
 
 /*
@@ -144,17 +144,22 @@ bool candidates_overdue(const struct candidates *candidates, u64 stalls)
 	return false;
 }
 
+/* A line that is shared but calm may only have been seen at a bad moment. */
+static u32 quiet_after(const struct candidate *line, enum finding finding)
+{
+	if (line->trust)
+		return 0;
+	return finding == FOUND_NOTHING ? line->quiet_visits + 1 : 1;
+}
+
 void candidate_visited(struct candidate *line, enum finding finding, u64 now)
 {
 	line->refused = finding == FOUND_REFUSED;
 	if (finding != FOUND_ALONE) {
 		line->visited = true;
-		line->written |= finding >= FOUND_SHARED;
 		line->trust = finding == FOUND_CONTENDED ? TRUSTED_VISITS :
 							   line->trust - !!line->trust;
-		line->quiet_visits = finding == FOUND_NOTHING && !line->trust ?
-					     line->quiet_visits + 1 :
-					     0;
+		line->quiet_visits = quiet_after(line, finding);
 	}
 	line->since = now;
 	line->votes = 0;

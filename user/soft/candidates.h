@@ -23,7 +23,7 @@ struct candidate {
 	u32 nr_users;
 	u32 quiet_visits; /* in a row */
 	u32 trust; /* visits for which it may still be taken as contended without proof */
-	bool written; /* by code that nominated it */
+	u8 written; /* a bit for each word that code was seen to write */
 	bool visited;
 	bool refused;
 	/* Since its last visit, or its first nomination: */

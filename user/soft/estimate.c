@@ -21,8 +21,7 @@ static bool same_task(const struct hit *a, const struct hit *b)
 	return a->tid && a->tid == b->tid;
 }
 
-/* Whether the line came back with hits[@back], the first of a run on its CPU. */
-static bool is_return(const struct hit *hits, u32 len, u32 back)
+bool is_return(const struct hit *hits, u32 len, u32 back)
 {
 	const u32 cpu = hits[back].cpu;
 	bool stranger = false, written = false;
@@ -42,15 +41,6 @@ static bool is_return(const struct hit *hits, u32 len, u32 back)
 	for (u32 i = back; i < len && hits[i].cpu == cpu; i++)
 		written |= hits[i].access.writes;
 	return stranger && written;
-}
-
-u32 count_returns(const struct hit *hits, u32 len)
-{
-	u32 returns = 0;
-
-	for (u32 i = 0; i < len; i++)
-		returns += is_return(hits, len, i);
-	return returns;
 }
 
 double rate_per_trap(const struct exposure *exposure, u64 trap_ns)

@@ -20,15 +20,16 @@ struct hit {
 	u32 nr_frames;
 	u8 post; /* who was watched: the hits of one post never contend */
 	u8 word;
+	bool filtered; /* seen by a watch for writes alone */
 	double rate; /* the accesses a second that it stands for */
 	double misses; /* those of them that find the line taken */
 };
 
 /*
- * How often the line came back to a CPU, having been with another task on
- * another CPU, with a write somewhere along the way. @hits are in time order.
+ * Whether with hits[@back] the line came back to a CPU, having been with another
+ * task on another CPU, with a write along the way. @hits are in time order.
  */
-u32 count_returns(const struct hit *hits, u32 len);
+bool is_return(const struct hit *hits, u32 len, u32 back);
 
 /* One slot's part in an arming. */
 struct exposure {

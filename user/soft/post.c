@@ -3,19 +3,47 @@
 
 #define MAX_TRAPS (DEBUG_REGISTERS * MAX_BUDGET)
 
+/* The slot that is aimed at @addr, or DEBUG_REGISTERS. A trap names no more than that. */
+static u32 slot_at(const struct post *post, u64 addr)
+{
+	for (u32 slots = post->aimed; slots; slots &= slots - 1)
+		if (post->watched.set->slots[__ffs(slots)].addr == addr)
+			return __ffs(slots);
+	return DEBUG_REGISTERS;
+}
+
+static bool take_watch(struct post *post, u32 slot, struct watch *watch)
+{
+	for (u32 i = 0; i < post->nr_queued; i++) {
+		*watch = post->queue[i];
+		if (slot_at(post, watch->addr) == DEBUG_REGISTERS &&
+		    (watch->only_writes == (slot == WRITE_SLOT) || post->watched.set->len == 1)) {
+			post->nr_queued--;
+			memmove(post->queue + i, post->queue + i + 1,
+				(post->nr_queued - i) * sizeof(*watch));
+			return true;
+		}
+	}
+	return false;
+}
+
 bool post_aim(struct post *post)
 {
-	struct watchpoints *set = post->watched.set;
+	struct watch watch;
 
-	for (post->nr_aimed = 0; post->nr_aimed < set->len && post->nr_queued; post->nr_aimed++) {
-		const struct watch *watch = &post->queue[--post->nr_queued];
-		const int err = watchpoint_aim(set, post->nr_aimed, watch);
+	for (u32 slot = 0; slot < post->watched.set->len; slot++) {
+		int err;
 
+		if (!take_watch(post, slot, &watch))
+			continue;
+		err = watchpoint_aim(post->watched.set, slot, &watch);
 		if (err) {
 			post->nr_queued = 0;
 			return err != -EINVAL;
 		}
-		post->only_writes = watch->only_writes;
+		post->aimed |= 1U << slot;
+		if (watch.alone)
+			break;
 	}
 	return true;
 }
@@ -28,17 +56,6 @@ struct tally {
 	u64 last[DEBUG_REGISTERS];
 	u8 slot_of_hit[MAX_TRAPS];
 };
-
-static u32 slot_of(const struct post *post, const struct event *trap)
-{
-	const struct watchpoint *slots = post->watched.set->slots;
-	u32 slot = 0;
-
-	while (slot < post->nr_aimed &&
-	       (slots[slot].addr != trap->addr || slots[slot].armed_at > trap->time))
-		slot++;
-	return slot;
-}
 
 static void count_trap(struct tally *tally, struct survey *survey, u32 slot, u64 time)
 {
@@ -68,11 +85,11 @@ static bool is_known(const struct sightings *sightings, const struct hit *hit)
 }
 
 static void add_hit(const struct post *post, struct survey *survey, struct sightings *sightings,
-		    const struct event *trap, u32 len)
+		    const struct event *trap, const struct watchpoint *point)
 {
 	const struct passage *passage = survey_passage(survey, trap);
 	struct hit hit = {
-		.access = explain_trap(passage, trap, len),
+		.access = explain_trap(passage, trap, point->len),
 		.time = trap->time,
 		.phys = trap->phys - trap->phys % LINE_SIZE,
 		.pid = trap->pid,
@@ -81,18 +98,19 @@ static void add_hit(const struct post *post, struct survey *survey, struct sight
 		.first_frame = sightings->frames.len,
 		.nr_frames = trap->nr_frames,
 		.post = post->index,
-		.word = trap->addr % LINE_SIZE / WORD_SIZE,
+		.word = word_of(trap->addr),
+		.filtered = point->only_writes,
 	};
 	struct access *access = &hit.access;
 	const u64 end = min(access->addr + access->size, post->line + LINE_SIZE);
 
 	access->addr = max(access->addr, post->line);
 	access->size = end - access->addr;
-	access->writes |= post->only_writes;
-	access->placed |= access->size >= len;
+	access->writes |= point->only_writes;
+	access->placed |= access->size >= point->len;
 
 	/* Traps reach where the timer cannot: into code that runs with interrupts off. */
-	if (!is_known(sightings, &hit) && kc2c_is_kernel(trap->ip))
+	if (sightings->trusted && kc2c_is_kernel(trap->ip) && !is_known(sightings, &hit))
 		survey_nominate(survey, passage, trap, false);
 	*vec_push(&sightings->hits) = hit;
 	vec_append(&sightings->frames, trap->frames, trap->nr_frames);
@@ -110,15 +128,13 @@ static struct exposure exposure_of(const struct watchpoint *point, const struct 
 	return exposure;
 }
 
-static void set_rates(struct post *post, const struct tally *tally, struct hit *hits, u32 len,
+static void set_rates(const struct post *post, const struct tally *tally, struct hit *hits, u32 len,
 		      const struct survey *survey, u64 disarmed_at)
 {
-	for (u32 slot = 0; slot < post->nr_aimed; slot++) {
+	for (u32 slot = 0; slot < post->watched.set->len; slot++) {
 		const struct watchpoint *point = &post->watched.set->slots[slot];
 		const struct exposure exposure = exposure_of(point, tally, slot, disarmed_at);
 
-		if (exposure.spent)
-			post->spent_words |= 1U << point->addr % LINE_SIZE / WORD_SIZE;
 		/* A wide access trips the watch of each part that it covers. */
 		for (u32 i = 0; i < len; i++)
 			if (tally->slot_of_hit[i] == slot)
@@ -136,20 +152,21 @@ void post_collect(struct post *post, struct survey *survey, struct sightings *si
 	struct event trap;
 
 	while (event_next(&set->ring, &set->attr, &trap, &survey->lost)) {
-		const u32 slot = slot_of(post, &trap);
+		const u32 slot = slot_at(post, trap.addr);
 
 		/* With interrupts off, a spent watchpoint traps on until they are back. */
-		if (slot == post->nr_aimed || tally.len == MAX_TRAPS)
+		if (slot == DEBUG_REGISTERS || trap.time < set->slots[slot].armed_at ||
+		    tally.len == MAX_TRAPS)
 			continue;
 		count_trap(&tally, survey, slot, trap.time);
 		if (scope_covers(&survey->scope, &trap) && is_on_line(post, sightings, &trap)) {
 			tally.slot_of_hit[sightings->hits.len - first] = slot;
-			add_hit(post, survey, sightings, &trap, set->slots[slot].len);
+			add_hit(post, survey, sightings, &trap, &set->slots[slot]);
 		}
 	}
 	if (tally.len)
 		set_rates(post, &tally, sightings->hits.items + first, sightings->hits.len - first,
 			  survey, disarmed_at);
 	post->traps = tally.len;
-	post->nr_aimed = 0;
+	post->aimed = 0;
 }

@@ -6,13 +6,14 @@
 #include "soft/estimate.h"
 #include "soft/survey.h"
 
-#define MAX_WATCHES 8
+#define MAX_WATCHES 16
 
 /* The line under watch, and all that has been seen of it. */
 struct sightings {
 	u64 addr;
 	u32 pid; /* whose address that is, or 0 */
 	bool shared; /* other processes may map it */
+	bool trusted; /* it was proved contended not long ago */
 	VEC(struct hit) hits;
 	VEC(u64) frames;
 };
@@ -23,9 +24,7 @@ struct post {
 	u64 line; /* the address at which its process has the line */
 	struct watch queue[MAX_WATCHES];
 	u32 nr_queued;
-	u32 nr_aimed;
-	bool only_writes;
-	u32 spent_words; /* a bit for each whose budget ran out */
+	u32 aimed; /* a bit for each slot */
 	u32 traps; /* in the last arming */
 };
 

@@ -37,6 +37,10 @@
 #define IS_X86_64 false
 #endif
 
+/* Stacks lie together. Far from them, their mark is left over in a page that was one. */
+#define NEAR_STACKS (256ULL << 30)
+#define KERNEL_IMAGE 0xffffffff80000000ULL
+
 struct soft {
 	struct survey survey;
 	struct ticks ticks;
@@ -63,6 +67,8 @@ static void study_tick(struct soft *soft, const struct event *tick)
 {
 	const struct passage *passage = survey_passage(&soft->survey, tick);
 
+	if (kc2c_is_kernel(tick->regs[RSP]) && tick->regs[RSP] < KERNEL_IMAGE)
+		soft->survey.some_stack = tick->regs[RSP];
 	soft->nr_ticks++;
 	soft->unread_ticks += !passage && !kc2c_is_kernel(tick->ip);
 	survey_nominate(&soft->survey, passage, tick, true);
@@ -116,8 +122,10 @@ static void end_visit(struct soft *soft, struct sink *sink)
 	submit_sightings(sink, sightings,
 			 line && visit_is_contended(visit) ? price(soft, line, now) : 0);
 	if (line) {
-		vec_for_each(hit, &sightings->hits)
+		vec_for_each(hit, &sightings->hits) {
+			line->written |= hit->access.writes << hit->word;
 			candidate_add_user(line, visit->posts.items[hit->post].watched.actor.id);
+		}
 		candidate_visited(line, visit->finding, now);
 	}
 	soft->refused_lines += visit->finding == FOUND_REFUSED;
@@ -135,6 +143,7 @@ static struct candidate *choose_line(struct survey *survey, u64 now)
 	struct candidate *line;
 
 	while ((line = candidates_next(survey->candidates, now)) && !line->pid &&
+	       line->addr - survey->some_stack + NEAR_STACKS < 2 * NEAR_STACKS &&
 	       memory_is_kernel_stack(&kernel, line->addr))
 		candidate_visited(line, FOUND_REFUSED, now);
 	return line;

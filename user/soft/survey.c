@@ -45,7 +45,7 @@ void survey_nominate(struct survey *survey, const struct passage *passage,
 		/* One vote for each line, however many of its fields the code uses. */
 		for (u32 j = 0; j < len; j++) {
 			if (guesses[j].addr / LINE_SIZE == guess.addr / LINE_SIZE) {
-				guess.writes |= guesses[j].writes;
+				guess.written |= guesses[j].written;
 				guess.stalled |= is_tick && guesses[j].stalled;
 				is_first &= j >= i;
 			}

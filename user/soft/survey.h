@@ -13,7 +13,7 @@ struct survey {
 	struct candidates *candidates;
 	struct roster roster;
 	u64 trap_ns; /* the least time seen between two traps of a slot, or 0 */
-	u64 next_filter; /* when a visit may next watch for writes alone, on CPUs */
+	u64 some_stack; /* an address in any kernel stack */
 	u64 lost; /* events that found their ring full */
 };
 

@@ -3,12 +3,15 @@
 
 #include <sched.h>
 
+#define MAX_ALONE 2
 #define WORD_BUDGET 6
 #define TURNS_BUDGET MAX_BUDGET
-/* One return may be two threads that took turns once. */
-#define MIN_RETURNS 2
-#define MIN_STALLS 8
-#define FILTER_EVERY_NS NSEC_PER_SEC
+/*
+ * Fewer returns, or slower, come of threads that take turns and of housekeeping,
+ * that of our own waking included. They cost a CPU a few parts in ten thousand.
+ */
+#define MIN_RETURNS 4
+#define MAX_RETURN_NS NSEC_PER_MSEC
 
 static void queue(struct post *post, u32 offset, struct watch watch)
 {
@@ -17,91 +20,97 @@ static void queue(struct post *post, u32 offset, struct watch watch)
 		post->queue[post->nr_queued++] = watch;
 }
 
-/* Which words meet in an arming must vary, or some would always slow each other. */
-static void plan_accesses(struct visit *visit)
+/*
+ * Reads can spend a budget before the first write comes, so writes get watches
+ * of their own. The likeliest are kept alone: no other trap then slows the
+ * writer, and emulators that miss atomics next to a watch for reads see them.
+ */
+static void plan_writes(struct post *post, const u8 order[LINE_WORDS], u32 written, u32 nr_alone)
 {
-	const u32 first = random(), stride = random() | 1;
+	struct watch watch = { .len = WORD_SIZE, .budget = WORD_BUDGET, .only_writes = true };
+	u32 spare = LINE_WORDS / 2;
 
-	vec_for_each(post, &visit->posts)
-		for (u32 i = 0; i < LINE_WORDS; i++)
-			queue(post, (first + i * stride) % LINE_WORDS * WORD_SIZE,
-			      (struct watch){ .len = WORD_SIZE, .budget = WORD_BUDGET });
-}
-
-/* What one post did to the words of the line. */
-struct usage {
-	double accesses[LINE_WORDS];
-	double writes[LINE_WORDS];
-	u32 used; /* these three have a bit for each word */
-	u32 written;
-	u32 undecoded;
-};
-
-static struct usage usage_of(const struct visit *visit, const struct post *post)
-{
-	struct usage usage = {};
-
-	vec_for_each(hit, &visit->sightings.hits) {
-		if (hit->post != post->index)
-			continue;
-		usage.accesses[hit->word] += hit->rate;
-		usage.writes[hit->word] += hit->access.writes ? hit->rate : 0;
-		usage.used |= 1U << hit->word;
-		usage.written |= hit->access.writes << hit->word;
-		usage.undecoded |= !hit->access.size << hit->word;
+	for (u32 i = LINE_WORDS; i--;) {
+		watch.alone = nr_alone;
+		if (written & 1U << order[i]) {
+			queue(post, order[i] * WORD_SIZE, watch);
+			nr_alone -= watch.alone;
+			spare -= spare && !watch.alone;
+		}
 	}
-	return usage;
+	/* The slot for writes would be idle while the others do their round. */
+	watch.alone = false;
+	for (u32 i = LINE_WORDS; spare && i--;) {
+		if (!(written & 1U << order[i])) {
+			queue(post, order[i] * WORD_SIZE, watch);
+			spare--;
+		}
+	}
 }
 
-static u32 busiest(const double rates[LINE_WORDS])
+/* Which words meet in an arming must vary, or some would always slow each other. */
+static void plan_accesses(struct visit *visit, u32 written, u32 nr_alone)
 {
-	u32 best = 0;
+	const struct watch watch = { .len = WORD_SIZE, .budget = WORD_BUDGET };
+	const u32 first = random(), stride = random() | 1;
+	u8 order[LINE_WORDS];
 
-	for (u32 word = 1; word < LINE_WORDS; word++)
+	for (u32 i = 0; i < LINE_WORDS; i++)
+		order[i] = (first + i * stride) % LINE_WORDS;
+	vec_for_each(post, &visit->posts) {
+		plan_writes(post, order, written, nr_alone);
+		for (u32 i = 0; i < LINE_WORDS; i++)
+			queue(post, order[i] * WORD_SIZE, watch);
+	}
+}
+
+/* The word that a post wrote, or else read, the most; LINE_WORDS if none. */
+static u32 busiest_word(const struct visit *visit, const struct post *post, bool writes)
+{
+	double rates[LINE_WORDS + 1] = {};
+	u32 best = LINE_WORDS;
+
+	vec_for_each(hit, &visit->sightings.hits)
+		if (hit->post == post->index && hit->access.writes == writes)
+			rates[hit->word] += hit->rate;
+	for (u32 word = 0; word < LINE_WORDS; word++)
 		if (rates[word] > rates[best])
 			best = word;
 	return best;
 }
 
-static void plan_writes(struct visit *visit)
+static const struct post *busiest_writer(const struct visit *visit)
 {
-	vec_for_each(post, &visit->posts) {
-		const struct usage usage = usage_of(visit, post);
-		const u32 unsure = (post->spent_words & usage.used & ~usage.written) |
-				   usage.undecoded;
+	double rates[MAX_WATCHED] = {};
+	u32 best = 0;
 
-		visit->filtered |= unsure;
-		for (u32 words = unsure; words; words &= words - 1)
-			queue(post, __ffs(words) * WORD_SIZE,
-			      (struct watch){ .len = WORD_SIZE,
-					      .budget = WORD_BUDGET,
-					      .only_writes = true });
+	vec_for_each(hit, &visit->sightings.hits) {
+		rates[hit->post] += hit->access.writes ? hit->rate : 0;
+		if (rates[hit->post] > rates[best])
+			best = hit->post;
 	}
+	return &visit->posts.items[best];
 }
 
-/* A single watch for each post starts them all at nearly the same moment. */
+/*
+ * A single watch for each post starts them all at nearly the same moment. The
+ * first try sets writers against writers, and the second one against readers.
+ */
 static void plan_turns(struct visit *visit)
 {
-	struct watch watch = { .len = WORD_SIZE, .budget = TURNS_BUDGET };
-	const struct post *writer = NULL;
-	double most = 0;
+	const struct post *writer = busiest_writer(visit);
 
 	vec_for_each(post, &visit->posts) {
-		const struct usage usage = usage_of(visit, post);
+		const u32 written = busiest_word(visit, post, true);
+		const u32 read = busiest_word(visit, post, false);
+		const bool writes = written != LINE_WORDS && (visit->stage == STAGE_TURNS ||
+							      post == writer || read == LINE_WORDS);
 
-		if (usage.writes[busiest(usage.writes)] > most) {
-			most = usage.writes[busiest(usage.writes)];
-			writer = post;
-		}
-	}
-	vec_for_each(post, &visit->posts) {
-		const struct usage usage = usage_of(visit, post);
-
-		watch.only_writes = post == writer && visit->filtered;
-		if (usage.used)
-			queue(post,
-			      busiest(post == writer ? usage.writes : usage.accesses) * WORD_SIZE,
-			      watch);
+		if (writes || read != LINE_WORDS)
+			queue(post, (writes ? written : read) * WORD_SIZE,
+			      (struct watch){ .len = WORD_SIZE,
+					      .budget = TURNS_BUDGET,
+					      .only_writes = writes });
 	}
 }
 
@@ -160,11 +169,9 @@ static void next_stage(struct visit *visit)
 	const bool contended = visit->finding == FOUND_CONTENDED;
 
 	visit->stage = stage;
-	if (stage == STAGE_WRITES && has_two_users(visit)) {
-		if (visit->may_filter)
-			plan_writes(visit);
-	} else if ((stage == STAGE_TURNS || stage == STAGE_TURNS_AGAIN) && is_written(visit)) {
-		if (!contended && visit->trusted) {
+	if ((stage == STAGE_TURNS || stage == STAGE_TURNS_AGAIN) && is_written(visit) &&
+	    has_two_users(visit)) {
+		if (!contended && visit->sightings.trusted) {
 			visit->finding = FOUND_STILL_SHARED;
 		} else if (!contended) {
 			visit->finding = FOUND_SHARED;
@@ -181,23 +188,6 @@ static u64 line_in(const struct sightings *sightings, const struct shared_byte *
 {
 	return sightings->shared && pid != sightings->pid ? memory_address_of(pid, byte) :
 							    sightings->addr;
-}
-
-/*
- * To change the type of a CPU's watchpoint, the kernel waits for a grace period,
- * which is slow and is contention of our own making. Where the code tells reads
- * from writes, only a line that stalls is worth it, and not often.
- */
-static bool may_filter(struct survey *survey, const struct candidate *line)
-{
-	const u64 now = monotonic_ns();
-
-	if (survey->scope.by_task || (!line->pid && !survey->kcore))
-		return true;
-	if (line->stalls < MIN_STALLS || now < survey->next_filter)
-		return false;
-	survey->next_filter = now + FILTER_EVERY_NS;
-	return true;
 }
 
 bool visit_begin(struct visit *visit, struct survey *survey, const struct candidate *line)
@@ -233,10 +223,10 @@ bool visit_begin(struct visit *visit, struct survey *survey, const struct candid
 		visit->posts.len = 0;
 	visit->stage = STAGE_ACCESSES;
 	visit->finding = FOUND_NOTHING;
-	visit->trusted = line->trust;
-	visit->may_filter = may_filter(survey, line);
-	visit->filtered = false;
-	plan_accesses(visit);
+	visit->sightings.trusted = line->trust;
+	/* Without the code, only such a watch tells a write from a read. */
+	plan_accesses(visit, line->pid || survey->kcore ? line->written : (1U << LINE_WORDS) - 1,
+		      line->nr_users > 1 ? MAX_ALONE : 0);
 	return visit->posts.len;
 }
 
@@ -257,12 +247,13 @@ static void arm_posts(struct visit *visit)
 	const u32 here = sched_getcpu();
 
 	vec_for_each(post, &visit->posts)
-		for (u32 slot = 0; post->watched.actor.cpu == here && slot < post->nr_aimed; slot++)
-			watchpoint_arm(post->watched.set, slot);
+		for (u32 slot = 0; slot < DEBUG_REGISTERS; slot++)
+			if (post->watched.actor.cpu == here && post->aimed & 1U << slot)
+				watchpoint_arm(post->watched.set, slot);
 	for (u32 slot = 0; slot < DEBUG_REGISTERS; slot++)
 		for (struct post *post = visit->posts.items + visit->posts.len;
 		     post-- > visit->posts.items;)
-			if (post->watched.actor.cpu != here && slot < post->nr_aimed)
+			if (post->watched.actor.cpu != here && post->aimed & 1U << slot)
 				watchpoint_arm(post->watched.set, slot);
 }
 
@@ -279,6 +270,7 @@ bool visit_arm(struct visit *visit)
 			return false;
 		}
 	}
+	visit->armed_at = monotonic_ns();
 	arm_posts(visit);
 	return true;
 }
@@ -293,27 +285,43 @@ static bool same_site(const struct hit *a, const struct hit *b)
 	return a->post == b->post && a->word == b->word && a->access.ip == b->access.ip;
 }
 
-/* Each access must count once, from the stage that measures it best. */
+/* Each access must count once, by the watch that measures it best. */
 static void reconcile(struct visit *visit, u32 first)
 {
 	struct hit *hits = visit->sightings.hits.items, *end = hits + visit->sightings.hits.len;
 
 	for (struct hit *new = hits + first; new < end; new ++) {
-		bool replaces = visit->stage == STAGE_WRITES;
+		bool counts = visit->stage == STAGE_ACCESSES;
 
 		for (struct hit *old = hits; old < hits + first; old++) {
 			if (!same_site(old, new))
 				continue;
 			old->access.writes |= new->access.writes;
-			if (visit->stage == STAGE_WRITES ||
+			new->access.writes |= old->access.writes;
+			if ((visit->stage == STAGE_ACCESSES && new->filtered) ||
 			    (visit->stage == STAGE_BYTES && is_vague(old))) {
 				old->rate = 0;
-				replaces = true;
+				counts = true;
+			} else if (visit->stage == STAGE_ACCESSES) {
+				counts = false;
 			}
 		}
-		if (!replaces)
+		if (!counts)
 			new->rate = 0;
 	}
+}
+
+/* Whether it does from the start to any point: a thread may be stopped at any time. */
+static bool alternates(const struct hit *hits, u32 len, u64 armed_at)
+{
+	u32 returns = 0;
+
+	for (u32 i = 0; i < len; i++) {
+		returns += is_return(hits, len, i);
+		if (returns >= MIN_RETURNS && hits[i].time - armed_at <= returns * MAX_RETURN_NS)
+			return true;
+	}
+	return false;
 }
 
 void visit_collect(struct visit *visit, struct survey *survey)
@@ -335,10 +343,9 @@ void visit_collect(struct visit *visit, struct survey *survey)
 		return;
 
 	qsort(sightings->hits.items + first, len, sizeof(struct hit), by_time);
-	if (count_returns(sightings->hits.items + first, len) >= MIN_RETURNS)
+	if (alternates(sightings->hits.items + first, len, visit->armed_at))
 		visit->finding = FOUND_CONTENDED;
-	if (visit->stage != STAGE_ACCESSES)
-		reconcile(visit, first);
+	reconcile(visit, first);
 }
 
 void visit_free(struct visit *visit)

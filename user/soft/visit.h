@@ -10,7 +10,6 @@
 
 enum stage {
 	STAGE_ACCESSES, /* who touches each word, and how often */
-	STAGE_WRITES, /* writes that a flood of reads hid */
 	STAGE_TURNS, /* whether a writer and another user alternate */
 	STAGE_TURNS_AGAIN, /* in case one of them was kept from running */
 	STAGE_BYTES, /* where in their word the accesses of unknown address lie */
@@ -22,9 +21,7 @@ struct visit {
 	VEC(struct post) posts; /* empty between visits */
 	enum stage stage;
 	enum finding finding;
-	bool trusted; /* the line was proved contended not long ago */
-	bool may_filter; /* may watch for writes alone */
-	bool filtered;
+	u64 armed_at;
 	u32 traps; /* on the busiest post, in the last arming */
 };
 

@@ -109,6 +109,7 @@ int watchpoints_open(struct watchpoints *set, const struct scope *scope, u32 act
 				     .actor = actor };
 	err = open_ring(set);
 	while (!err && set->len < DEBUG_REGISTERS) {
+		set->attr.bp_type = set->len == WRITE_SLOT ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
 		err = open_slot(set, &set->slots[set->len]);
 		set->len += !err;
 	}
@@ -145,6 +146,7 @@ int watchpoint_aim(struct watchpoints *set, u32 slot, const struct watch *watch)
 	}
 	point->addr = watch->addr;
 	point->len = watch->len;
+	point->only_writes = watch->only_writes;
 	point->budget = max(watch->budget, point->credit);
 	return err == -EPERM ? -EINVAL : err;
 }

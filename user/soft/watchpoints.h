@@ -8,6 +8,13 @@
 #define DEBUG_REGISTERS 4
 #define MAX_BUDGET 24
 
+/*
+ * This slot is opened for writes alone, and the others for all accesses. To
+ * change the type on a CPU the kernel waits for a grace period, which is slow
+ * and is contention of our own making.
+ */
+#define WRITE_SLOT 0
+
 struct watchpoint {
 	int fd; /* or -1 */
 	u32 credit; /* traps until the kernel disables it */
@@ -16,6 +23,7 @@ struct watchpoint {
 	u64 addr;
 	u32 len;
 	u64 armed_at;
+	bool only_writes;
 	bool is_armed;
 };
 
@@ -41,6 +49,7 @@ struct watch {
 	u32 len;
 	u32 budget; /* traps cost microseconds each, and nothing else throttles them */
 	bool only_writes;
+	bool alone; /* no other is to be armed with it */
 };
 
 /*
