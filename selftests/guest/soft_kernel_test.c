@@ -108,8 +108,11 @@ TEST_F_TIMEOUT(kernel, keeps_to_its_cpus_and_its_cgroup, LONG)
 	EXPECT_LT(0, json_u64(report, "/samples/seen"));
 	EXPECT_STREQ("blind", json_str(report, "/conclusion"));
 
-	ASSERT_EQ(0, run("mkdir /sys/fs/cgroup/soft").status);
+	/* Cgroups get the perf_event controller when the root first enables any. */
+	ASSERT_EQ(0, run("cd /sys/fs/cgroup && echo +memory >cgroup.subtree_control && mkdir soft")
+			     .status);
 	EXPECT_STREQ("0", json_str(record("--cgroup /soft", "file", 1), "/samples/seen"));
+	EXPECT_TRUE(finds("--cgroup /", "file", (struct finding){ "struct file" }));
 	EXPECT_EQ(0, run("rmdir /sys/fs/cgroup/soft").status);
 }
 

@@ -12,6 +12,11 @@ static int explain(const struct scope *scope, pid_t pid)
 {
 	const int err = errno;
 
+	if (err == ENOENT && scope->options->cgroup)
+		return fail(
+			err,
+			"%s lacks the perf_event controller: unmount any cgroup v1 that has it, and enable some controller in the root's cgroup.subtree_control",
+			scope->options->cgroup);
 	if (err != EACCES && err != EPERM)
 		return fail_errno("cannot open a cpu-clock event with perf_event_open");
 	if (!scope->by_task)
