@@ -194,20 +194,34 @@ static int lookup(struct kc2c_recording *recording, struct genl_info *info)
 	return genlmsg_reply(skb, info);
 }
 
-/* Every request but a dump: checks the sender, and runs its action under the lock. */
+static int act(struct kc2c_recording *recording, struct genl_info *info)
+{
+	switch (info->genlhdr->cmd) {
+	case KC2C_CMD_START:
+		return start(recording, info);
+	case KC2C_CMD_STOP:
+		return stop(recording, info);
+	case KC2C_CMD_RELEASE:
+		return release(recording, info);
+	case KC2C_CMD_STATUS:
+		return get_status(recording, info);
+	case KC2C_CMD_SUBMIT:
+		return submit(recording, info);
+	case KC2C_CMD_LOOKUP:
+		return lookup(recording, info);
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+/* Every request but a dump: checks the sender, and acts under the lock. */
 static int dispatch(struct sk_buff *skb, struct genl_info *info)
 {
-	static int (*const actions[])(struct kc2c_recording * recording,
-				      struct genl_info * info) = {
-		[KC2C_CMD_START] = start,     [KC2C_CMD_STOP] = stop,
-		[KC2C_CMD_RELEASE] = release, [KC2C_CMD_STATUS] = get_status,
-		[KC2C_CMD_SUBMIT] = submit,   [KC2C_CMD_LOOKUP] = lookup,
-	};
 	int err = check_access(skb, info->genlhdr->cmd, info->extack);
 
 	if (err)
 		return err;
-	err = actions[info->genlhdr->cmd](kc2c_recording_lock(), info);
+	err = act(kc2c_recording_lock(), info);
 	kc2c_recording_unlock();
 	return err;
 }

@@ -40,7 +40,7 @@ static struct page_use read_use(const struct kc2c_offsets *offsets, const struct
 
 	/* A page that is its own head has just been read, and so cannot fault. */
 	if (head == page)
-		data_race(memcpy(copy, page, sizeof(*page)));
+		data_race(memcpy(copy, page, sizeof(*page))); /* only the copy is tested */
 	else if (!kc2c_peek(copy[0], head, 0))
 		return use;
 	if (PagePoisoned(copy) || PageTail(copy))
