@@ -5,8 +5,6 @@
 
 #include "lib/rig.h"
 
-#define TIMEOUT 120
-
 /* Under the rig, only loads that miss every cache of their own CPU take this long. */
 #define MISSES "-e ldlat-loads --ldlat 100"
 
@@ -60,7 +58,7 @@ static u64 sum_at(json_object *line, u64 offset, const char *name, const char *c
 	return sum;
 }
 
-TEST_F_TIMEOUT(accuracy, top_ten_hold_the_true_top_five, TIMEOUT)
+TEST_F(accuracy, top_ten_hold_the_true_top_five)
 {
 	record(self, "", "graded 1000", 30000);
 	ASSERT_GE(self->nr_exact, 100);
@@ -78,7 +76,7 @@ TEST_F_TIMEOUT(accuracy, top_ten_hold_the_true_top_five, TIMEOUT)
 	}
 }
 
-TEST_F_TIMEOUT(accuracy, counts_stay_in_bounds_when_tables_overflow, TIMEOUT)
+TEST_F(accuracy, counts_stay_in_bounds_when_tables_overflow)
 {
 	int inexact = 0;
 
@@ -107,7 +105,7 @@ TEST_F_TIMEOUT(accuracy, counts_stay_in_bounds_when_tables_overflow, TIMEOUT)
 	EXPECT_GT(inexact, 0);
 }
 
-TEST_F_TIMEOUT(accuracy, a_page_of_two_processes_and_the_kernel_is_one_row, TIMEOUT)
+TEST_F(accuracy, a_page_of_two_processes_and_the_kernel_is_one_row)
 {
 	u64 addresses[3] = {};
 	json_object *line;
@@ -134,7 +132,7 @@ TEST_F_TIMEOUT(accuracy, a_page_of_two_processes_and_the_kernel_is_one_row, TIME
 }
 
 /* The offsets are those of Debian's kernels. */
-TEST_F_TIMEOUT(accuracy, struct_file_comes_first_with_readers_and_writers, TIMEOUT)
+TEST_F(accuracy, struct_file_comes_first_with_readers_and_writers)
 {
 	const bool old = !strncmp(run("uname -r").out, "6.1.", 4);
 	const u64 f_count = old ? 56 : 0;
@@ -155,7 +153,7 @@ TEST_F_TIMEOUT(accuracy, struct_file_comes_first_with_readers_and_writers, TIMEO
 	EXPECT_EQ(0, sum_at(line, old ? 24 : 12, "", "writes"));
 }
 
-TEST_F_TIMEOUT(accuracy, jiffies_is_named, TIMEOUT)
+TEST_F(accuracy, jiffies_is_named)
 {
 	const u64 jiffies = strtoull(run("grep -m1 ' jiffies$' /proc/kallsyms").out, NULL, 16);
 	json_object *line = NULL;

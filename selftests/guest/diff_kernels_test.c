@@ -11,7 +11,6 @@
 
 #include "lib/run.h"
 
-#define TIME_LIMIT 120
 #define OLD_PROFILE "build/test-logs/dentry-6.1.data"
 #define NEW_PROFILE "build/test-logs/dentry-6.12.data"
 
@@ -50,7 +49,7 @@ FIXTURE_TEARDOWN(dentry)
 {
 }
 
-TEST_F_TIMEOUT(dentry, false_sharing_went_and_true_sharing_stayed, TIME_LIMIT)
+TEST_F(dentry, false_sharing_went_and_true_sharing_stayed)
 {
 	json_object *diff, *field;
 

@@ -7,8 +7,6 @@
 
 #include "lib/run.h"
 
-#define TIME_LIMIT 120
-
 /* Root, but with no capability: it can still read the build tree. */
 #define POWERLESS "setpriv --bounding-set=-all --inh-caps=-all "
 #define UNTIL_RUNNING "until kc2c status | grep -q ^running; do sleep 0.2; done; "
@@ -33,7 +31,7 @@ static bool is_idle(void)
 	return !strcmp("idle", json_str(run_json("kc2c status --json"), "/state"));
 }
 
-TEST_F_TIMEOUT(cli, each_refusal_is_one_line_with_cause_and_remedy, TIME_LIMIT)
+TEST_F(cli, each_refusal_is_one_line_with_cause_and_remedy)
 {
 	run("rmmod kc2c");
 	EXPECT_TRUE(fails_with(run("kc2c stop"), "nothing is being recorded", "kc2c start"));
@@ -52,7 +50,7 @@ TEST_F_TIMEOUT(cli, each_refusal_is_one_line_with_cause_and_remedy, TIME_LIMIT)
 	EXPECT_TRUE(fails_with(run("kc2c stop"), "nothing is being recorded", "kc2c start"));
 }
 
-TEST_F_TIMEOUT(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording, TIME_LIMIT)
+TEST_F(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording)
 {
 	struct result result;
 	struct stat st;
@@ -71,7 +69,7 @@ TEST_F_TIMEOUT(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording, TI
 	EXPECT_TRUE(is_idle());
 }
 
-TEST_F_TIMEOUT(cli, the_status_and_the_output_are_the_commands, TIME_LIMIT)
+TEST_F(cli, the_status_and_the_output_are_the_commands)
 {
 	struct result result = run("kc2c record" LITTLE "-- sh -c 'echo mine; exit 7'");
 
@@ -86,7 +84,7 @@ TEST_F_TIMEOUT(cli, the_status_and_the_output_are_the_commands, TIME_LIMIT)
 	EXPECT_TRUE(is_idle());
 }
 
-TEST_F_TIMEOUT(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording, TIME_LIMIT)
+TEST_F(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording)
 {
 	const struct result result = run(
 		"{ " UNTIL_RUNNING
@@ -99,7 +97,7 @@ TEST_F_TIMEOUT(cli, a_terminal_shows_progress_and_ctrl_c_keeps_the_recording, TI
 	EXPECT_GT(json_u64(run_json("kc2c report --json"), "/samples/seen"), 0);
 }
 
-TEST_F_TIMEOUT(cli, a_killed_record_leaves_nothing_running, TIME_LIMIT)
+TEST_F(cli, a_killed_record_leaves_nothing_running)
 {
 	const struct result result = run(
 		"kc2c record" LITTLE "-- sh -c 'echo $$ >pid; exec sleep 1000' & "
@@ -110,7 +108,7 @@ TEST_F_TIMEOUT(cli, a_killed_record_leaves_nothing_running, TIME_LIMIT)
 	EXPECT_TRUE(is_idle());
 }
 
-TEST_F_TIMEOUT(cli, a_duration_ends_the_command_and_its_children, TIME_LIMIT)
+TEST_F(cli, a_duration_ends_the_command_and_its_children)
 {
 	json_object *report;
 
@@ -136,7 +134,7 @@ static bool all_accesses_have(json_object *report, const char *key, const char *
 	return count;
 }
 
-TEST_F_TIMEOUT(cli, filters_keep_only_what_they_name, TIME_LIMIT)
+TEST_F(cli, filters_keep_only_what_they_name)
 {
 	json_object *report;
 

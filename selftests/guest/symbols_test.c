@@ -6,8 +6,6 @@
 #include "lib/run.h"
 
 #define SUBJECTS "$KC2C_BUILD/selftests/symbols"
-#define TIMEOUT 120
-
 static json_object *record(const char *arguments)
 {
 	return run_json("kc2c record %s >&2 && kc2c report --json", arguments);
@@ -58,7 +56,7 @@ FIXTURE_TEARDOWN(names)
 }
 
 /* Its file exists only in a mount namespace, and both are gone when the recording ends. */
-TEST_F_TIMEOUT(names, two_counters_in_a_container_are_named_in_full, TIMEOUT)
+TEST_F(names, two_counters_in_a_container_are_named_in_full)
 {
 	json_object *report = record(
 		"--all-user -- unshare -m sh -c 'mount -t tmpfs none /mnt && "
@@ -75,7 +73,7 @@ TEST_F_TIMEOUT(names, two_counters_in_a_container_are_named_in_full, TIMEOUT)
 	EXPECT_STREQ(self->source_b, json_str(find_access(line, "count_b"), "/source"));
 }
 
-TEST_F_TIMEOUT(names, padded_they_are_clean, TIMEOUT)
+TEST_F(names, padded_they_are_clean)
 {
 	json_object *report = record("--all-user -- two_counters padded 1");
 
@@ -91,7 +89,7 @@ TEST_F_TIMEOUT(names, padded_they_are_clean, TIMEOUT)
 	}
 }
 
-TEST_F_TIMEOUT(names, frame_pointers_decide_whether_a_stack_is_whole, TIMEOUT)
+TEST_F(names, frame_pointers_decide_whether_a_stack_is_whole)
 {
 	json_object *report = record("-g --all-user -- sh -c '"
 				     "cd " SUBJECTS
@@ -133,7 +131,7 @@ static int count_accesses(json_object *report, const char *key, const char *pref
 }
 
 /* The map is kallsyms with its text and data moved, and two symbols renamed. */
-TEST_F_TIMEOUT(names, a_system_map_names_a_kernel_whose_kallsyms_was_hidden, TIMEOUT)
+TEST_F(names, a_system_map_names_a_kernel_whose_kallsyms_was_hidden)
 {
 	json_object *report;
 
