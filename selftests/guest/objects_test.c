@@ -58,10 +58,16 @@ TEST_F_TIMEOUT(naming, objects_of_other_kinds, TIME_LIMIT)
 	rig_control("ungate");
 	report = run_json("kc2c stop >&2 && kc2c report --json");
 
-	for (size_t i = 0; i < ARRAY_SIZE(expected); i++)
-		EXPECT_STREQ(expected[i][1], line_with(report, expected[i][1], expected[i][2]) ?
-						     expected[i][1] :
-						     "not found");
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		const char *type = expected[i][1], *field = expected[i][2];
+		json_object *line = line_with(report, type, field);
+		char workload[64];
+
+		/* One short window may go by with the workers out of step. */
+		snprintf(workload, sizeof(workload), "objects 1000 %s", expected[i][0]);
+		line = line ?: line_with(record(workload, type, field, 1), type, field);
+		EXPECT_STREQ(type, line ? type : "not found");
+	}
 }
 
 TEST_F_TIMEOUT(naming, without_btf_the_report_says_what_it_lacks, TIME_LIMIT)

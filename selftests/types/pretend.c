@@ -116,7 +116,8 @@ struct seed {
 struct node {
 	long number;
 	long size;
-	char rest[128];
+	struct node *parent;
+	char rest[120];
 };
 
 struct red_node {
@@ -267,6 +268,21 @@ __apart long seed_husk(struct tree *tree, long index)
 __apart long node_size(struct node *node)
 {
 	return LOAD(embedded, node->size);
+}
+
+__apart void paint(struct red_node *red)
+{
+	ESCAPE(red);
+}
+
+/* Only some nodes are red. The loop makes the pointer one of two values. */
+__apart void paint_if_red(struct node *node)
+{
+	do {
+		if (LOAD(maybe_red, node->size))
+			paint((void *)node - __builtin_offsetof(struct red_node, node));
+		node = node->parent;
+	} while (node);
 }
 
 __apart long gadget_update(struct tree *tree)

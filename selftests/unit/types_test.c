@@ -257,6 +257,18 @@ TEST_F(built, an_embedded_struct_leads_to_the_one_around_it)
 	EXPECT_EQ(144, object_of(alone)->size);
 }
 
+TEST_F(built, a_container_on_one_path_needs_the_bounds_of_its_object)
+{
+	const u32 area = slab_object("vmalloc area", 8192, DEDICATED);
+	const u32 confirmed = sample("maybe_red", kmalloc_object(192), 48);
+	const u32 unbounded = sample("maybe_red", area, 1032);
+
+	pretend.profile.objects.items[area].class = OBJECT_VMALLOC;
+	pretend_name();
+	EXPECT_NAMED(confirmed, "struct red_node", "node.size");
+	EXPECT_NAMED(unbounded, "struct node", "size");
+}
+
 TEST_F(built, code_outweighs_the_name_of_a_cache)
 {
 	const u32 misnamed = sample("member", slab_object("pear", 232, DEDICATED), 24);

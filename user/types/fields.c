@@ -60,7 +60,7 @@ static bool find_untyped(struct namer *namer, const struct site *site, struct fo
 	bool lock = false;
 
 	if (site_may_hold_structs(namer, site) && site_is_on_contended_line(namer, site))
-		claim = witness_holder(witness_of(&namer->witnesses, site), true);
+		claim = witness_holder(witness_of(&namer->witnesses, site), CLAIMS_COMMON);
 	if (claim) {
 		const struct access access = { -claim->part.offset, site->size };
 
@@ -83,7 +83,7 @@ static bool is_free_pointer(struct namer *namer, const struct site *site)
 {
 	return object_of(namer, site)->class == OBJECT_SLAB && site->size == sizeof(void *) &&
 	       code_is_allocator(namer->profile, site->code) &&
-	       !witness_holder(witness_of(&namer->witnesses, site), true);
+	       !witness_holder(witness_of(&namer->witnesses, site), CLAIMS_COMMON);
 }
 
 static u32 field_of(struct field_namer *fields, const struct site *site)

@@ -145,7 +145,7 @@ static void type_variable(struct namer *namer, struct sites sites)
 		return;
 	sites_for_each(site, sites) {
 		const struct claim *claim = witness_holder(witness_of(&namer->witnesses, site),
-							   true);
+							   CLAIMS_COMMON | CLAIMS_WIDENED);
 
 		if (claim && fills_variable(namer, site, claim) &&
 		    (!found || claim->part.type->size > found->part.type->size))

@@ -61,11 +61,23 @@ static const struct claim *place_indexed(const struct puzzle *puzzle, const stru
 	return NULL;
 }
 
+/* Only the bounds of a slab object can show that a widened pointer was right. */
+static const struct claim *holder_of(const struct puzzle *puzzle, const struct site *site,
+				     const struct witness *witness)
+{
+	const struct claim *claim = witness_holder(witness, CLAIMS_WIDENED);
+
+	if (claim && puzzle->cache && site->addr + claim->part.offset == puzzle->parent.start &&
+	    cache_fits(puzzle->cache, claim->part.type))
+		return claim;
+	return witness_holder(witness, 0);
+}
+
 /* The struct that the code of @site takes itself to be accessing. */
 static bool piece_of(const struct puzzle *puzzle, const struct site *site, struct piece *piece)
 {
 	const struct witness *witness = witness_of(&puzzle->namer->witnesses, site);
-	const struct claim *claim = witness_holder(witness, false);
+	const struct claim *claim = holder_of(puzzle, site, witness);
 	const struct object *parent = &puzzle->parent;
 	u64 room;
 

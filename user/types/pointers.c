@@ -80,8 +80,12 @@ static void read_prototypes(const struct typer *typer)
 	}
 }
 
-/* The largest thing that @value is known to point into, with offsets from @value. */
-static struct pointee resolve(const struct typer *typer, struct value value)
+/*
+ * The largest thing that @value is known to point into, with offsets from @value.
+ * A cast to the struct around it holds only on its own path, so @widen must be
+ * false where the answer goes on to other paths.
+ */
+static struct pointee resolve(const struct typer *typer, struct value value, bool widen)
 {
 	const struct pointee *pointee = pointee_of(typer, value.root);
 	struct pointee found = { .source = pointee->source, .indexed = pointee->indexed };
@@ -97,6 +101,8 @@ static struct pointee resolve(const struct typer *typer, struct value value)
 	vec_for_each(use, &pointee->uses) {
 		const struct part *known = &found.source;
 
+		if (!widen && (use->offset < 0 || (known->type && !found.indexed)))
+			continue;
 		if (!known->type || found.indexed ?
 			    (u64)(value.offset - use->offset) < use->type->size :
 			    use->type->size > known->type->size &&
@@ -113,7 +119,7 @@ static struct pointee resolve(const struct typer *typer, struct value value)
 /* The type of the pointer that is kept at @address. */
 static struct ctype *pointer_at(const struct typer *typer, struct value address)
 {
-	const struct pointee holder = resolve(typer, address);
+	const struct pointee holder = resolve(typer, address, true);
 	struct ctype *type = holder.source.type;
 	const s64 offset = -holder.source.offset;
 
@@ -141,8 +147,8 @@ static bool holds_cpu_offset(const struct typer *typer, struct value address)
 /* A per-CPU pointer plus a CPU's offset is a plain pointer to the same type. */
 static struct pointee type_sum(const struct typer *typer, const struct root *root)
 {
-	const struct pointee a = resolve(typer, root->inputs.items[0]);
-	const struct pointee b = resolve(typer, root->inputs.items[1]);
+	const struct pointee a = resolve(typer, root->inputs.items[0], false);
+	const struct pointee b = resolve(typer, root->inputs.items[1], false);
 	struct pointee found = {};
 
 	if (a.is_cpu_offset || b.is_cpu_offset)
@@ -169,7 +175,7 @@ static struct pointee type_merge(const struct typer *typer, const struct root *r
 		    !pointee_of(typer, input->root)->settled)
 			continue;
 
-		one = resolve(typer, *input);
+		one = resolve(typer, *input, false);
 		if (!one.source.type ||
 		    (found.source.type && (found.source.offset != one.source.offset ||
 					   !ctype_same(found.source.type, one.source.type))))

@@ -256,7 +256,7 @@ void infer_shape(struct namer *namer, struct cache *cache, struct sites sites,
 	voices_choose(namer, sites, MAX_VOICES, &shape.heard);
 	drop_strays(&shape.heard);
 	vec_for_each(voice, &shape.heard) {
-		const struct claim *claim = witness_holder(voice->witness, false);
+		const struct claim *claim = witness_holder(voice->witness, 0);
 
 		undescribed |= voice->witness->undescribed;
 		if (claim &&

@@ -82,9 +82,14 @@ static void gather(const struct witnesses *witnesses, const struct function *fun
 
 	vec_for_each(use, &pointee->uses) {
 		const struct part part = { use->type, use->offset - value.offset };
+		struct claim claim;
 
-		if (llabs(part.offset) < MAX_DISTANCE && use_is_credible(&source, &part))
-			*vec_push(&witness->claims) = claim_of(witnesses, name, part);
+		if (llabs(part.offset) >= MAX_DISTANCE || !use_is_credible(&source, &part))
+			continue;
+		claim = claim_of(witnesses, name, part);
+		claim.widened = (use->offset < 0 && value.root != ROOT_ZERO) ||
+				(source.part.type && part.type->size > source.part.type->size);
+		*vec_push(&witness->claims) = claim;
 	}
 
 	vec_for_each(step, &function->flow.steps)
@@ -270,18 +275,25 @@ void witnesses_free(struct witnesses *witnesses)
 	map_free(&witnesses->by_code);
 }
 
-const struct claim *witness_holder(const struct witness *witness, bool common_too)
+static bool is_admitted(const struct claim *claim, u32 also)
+{
+	return (!claim->common || also & CLAIMS_COMMON) &&
+	       (!claim->widened || also & CLAIMS_WIDENED);
+}
+
+const struct claim *witness_holder(const struct witness *witness, u32 also)
 {
 	const struct claim *largest = NULL;
 
 	vec_for_each(claim, &witness->claims)
-		if ((common_too || !claim->common) && holds(&claim->part, 0) &&
+		if (is_admitted(claim, also) && holds(&claim->part, 0) &&
 		    (!largest || claim->part.type->size > largest->part.type->size))
 			largest = claim;
 
 	/* A void pointer may be cast to one struct on one path, and to another elsewhere. */
 	vec_for_each(claim, &witness->claims)
-		if (largest && !claim->common && contradicts(&claim->part, &largest->part))
+		if (largest && is_admitted(claim, also & ~CLAIMS_COMMON) &&
+		    contradicts(&claim->part, &largest->part))
 			return NULL;
 	return largest;
 }

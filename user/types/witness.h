@@ -12,6 +12,11 @@ struct claim {
 	struct part part;
 	const char *function;
 	bool common; /* see btf_types_is_common() */
+	/*
+	 * It casts a pointer to the struct around what that points to, as
+	 * container_of() does, perhaps on a path that this object never took.
+	 */
+	bool widened;
 };
 
 /* The same function makes this access too, through the same pointer. */
@@ -50,8 +55,13 @@ struct witnesses {
 const struct witness *witness_of(struct witnesses *witnesses, const struct site *site);
 void witnesses_free(struct witnesses *witnesses);
 
-/* The largest claim that holds the accessed byte, or NULL. */
-const struct claim *witness_holder(const struct witness *witness, bool common_too);
+enum claim_kinds {
+	CLAIMS_COMMON = 1 << 0,
+	CLAIMS_WIDENED = 1 << 1,
+};
+
+/* The largest claim that holds the accessed byte, or NULL. @also admits more kinds. */
+const struct claim *witness_holder(const struct witness *witness, u32 also);
 
 /* Whether it can be true that an instance of @type starts @offset bytes before the access. */
 bool witness_allows(const struct witness *witness, struct ctype *type, s64 offset);
