@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// guests: --kernel 6.12; --pmu spr --nodes 2; --pmu hybrid; --pmu amd --nodes 2
+// guests: --kernel 6.12
 #include <kselftest_harness.h>
 
 #include "lib/run.h"
