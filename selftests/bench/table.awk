@@ -88,6 +88,7 @@ function side_by_side() {
 function alone() {
 	heading("Measure | kc2c | At most")
 	bound("Samples in the long recording (emulated)", "samples")
+	bound("Report on its perf.data with the kernel's DWARF, ms", "dwarf_ms", 1000)
 	bound("kc2c's own lines in its top 20 (emulated)", "own_lines", 0)
 	bound("CPUs with tables on another node (emulated)", "remote_tables", 0)
 	bound("Classify and insert, hot line, ns", "hot_ns", 25)
@@ -128,7 +129,6 @@ function commands() {
 	bound("stop, long recording", "large_stop_minsn", 1000)
 	bound("stop, stripped program", "stripped_stop_minsn", 1000)
 	bound("stop, program with DWARF", "user_stop_minsn", 1000)
-	bound("stop --vmlinux", "vmlinux_stop_minsn", 1000)
 	bound("top, one refresh", "refresh_minsn", 1000)
 	bound("doctor", "doctor_minsn", 1000)
 }
