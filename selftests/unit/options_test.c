@@ -7,7 +7,7 @@
 
 static struct record_options parse(const char *option, const char *value)
 {
-	char *argv[] = { xstrdup("kc2c"), xstrdup(option), xstrdup(value) };
+	char *argv[3] = { xstrdup("kc2c"), xstrdup(option), xstrdup(value) };
 	struct record_options options = {};
 
 	argp_parse(&record_argp, ARRAY_SIZE(argv), argv, 0, NULL, &options);
