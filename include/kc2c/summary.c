@@ -11,8 +11,9 @@
  */
 #define PLAIN_LINES_PER_EPOCH 2048
 
-static_assert(KC2C_SUMMARY_MAX_LINES * SITES_PER_LINE < KC2C_INDEX_ROW_MASK);
-static_assert(KC2C_SUMMARY_MAX_LINES * STACK_WORDS_PER_LINE <= KC2C_STACKS_MAX_WORDS);
+static_assert(KC2C_SUMMARY_MAX_LINES * SITES_PER_LINE < KC2C_INDEX_ROW_MASK, "a row fits a slot");
+static_assert(KC2C_SUMMARY_MAX_LINES * STACK_WORDS_PER_LINE <= KC2C_STACKS_MAX_WORDS,
+	      "a stack's id fits a slot");
 
 static struct kc2c_index index_layout(struct kc2c_arena *arena, u32 rows)
 {

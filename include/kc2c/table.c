@@ -13,8 +13,8 @@
 
 #define STACK_WORDS_PER_ENTRY 6
 
-static_assert(KC2C_TABLE_MAX_ENTRIES <= SLOT_ENTRY_MASK);
-static_assert(KC2C_NR_CLASSES <= 32);
+static_assert(KC2C_TABLE_MAX_ENTRIES <= SLOT_ENTRY_MASK, "an entry's number fits a slot");
+static_assert(KC2C_NR_CLASSES <= 32, "a kind has a bit for each class");
 
 struct kc2c_table *kc2c_table_layout(struct kc2c_arena *arena, u32 capacity, u32 line_size,
 				     bool stacks)

@@ -258,7 +258,7 @@ static bool same_names(const struct symtab *a, const struct symtab *b)
 
 TEST(a_map_reads_the_same_however_it_was_saved)
 {
-	char *texts[] = {
+	char *texts[5] = {
 		map_text("", "\n", false),
 		map_text("", "\n", true),
 		map_text("\xef\xbb\xbf", "\r\n", false),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How the software source reads code and traps, with no perf event involved. */
 #include <kselftest_harness.h>
+#include <math.h>
 #include <sys/mman.h>
 
 #include "soft/candidates.h"
@@ -180,7 +181,7 @@ static int points_for(double writes, double reads, u64 stalled_ms)
 	};
 
 	estimate_misses(hits, 2);
-	return estimate_points(hits, 2, &second) + 0.5;
+	return llround(estimate_points(hits, 2, &second));
 }
 
 TEST(points_follow_the_cost)

@@ -320,7 +320,7 @@ static char *tell(const struct finding *finding, enum sharing kind)
 		tell_false(out, finding, &story);
 	else if (kind == SHARING_TRUE)
 		tell_true(out, finding, &story);
-	else
+	else if (story.top)
 		tell_lock(out, finding, story.top);
 	fclose(out);
 	return text;

@@ -103,6 +103,7 @@ struct tallies group_tally(const struct analysis *analysis, const struct group *
 			*slot = tallies.len;
 		}
 		tally = &tallies.items[*slot - 1];
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the map has only real rows */
 		tally->contended += site_contended(site, analysis->options.display);
 		tally->writes += site_writes(site);
 		tally->samples += site->count;

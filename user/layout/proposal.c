@@ -7,6 +7,8 @@
  */
 #include "layout/proposal.h"
 
+#include <math.h>
+
 #define MAX_CHANGES 6
 #define MAX_SUSPECTS 8 /* pieces that a round tries to move */
 #define MAX_WATCHED 24 /* spots that are checked for new pairings */
@@ -448,7 +450,7 @@ void proposal_init(struct proposal *proposal, const struct layout *layout)
 	vec_for_each(change, &proposal->changes)
 		apply(layout, &proposal->result, *change);
 	if (proposal->changes.len) {
-		proposal->remaining = remaining(layout, &proposal->result) + 0.5;
+		proposal->remaining = llround(remaining(layout, &proposal->result));
 		find_pairings(proposal, layout);
 	}
 }

@@ -136,10 +136,12 @@ static void set_rates(const struct post *post, const struct tally *tally, struct
 		const struct exposure exposure = exposure_of(point, tally, slot, disarmed_at);
 
 		/* A wide access trips the watch of each part that it covers. */
-		for (u32 i = 0; i < len; i++)
+		for (u32 i = 0; i < len; i++) {
+			const u32 parts = max(hits[i].access.size / point->len, 1U);
+
 			if (tally->slot_of_hit[i] == slot)
-				hits[i].rate = rate_per_trap(&exposure, survey->trap_ns) /
-					       max(hits[i].access.size / point->len, 1U);
+				hits[i].rate = rate_per_trap(&exposure, survey->trap_ns) / parts;
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ static void type_variables(struct namer *namer, u32 binary, Dwarf *dwarf, u64 sl
 		const u32 number = map_get(&numbers, file_address(object, slide), 0);
 		struct conclusion conclusion;
 
-		if (!wants_declaration(object, binary) || !number ||
+		if (!wants_declaration(object, binary) || !number || number > variables.len ||
 		    !variables.items[number - 1].found)
 			continue;
 		conclude(&conclusion,

@@ -28,6 +28,7 @@ void voices_choose(struct namer *namer, struct sites sites, u32 limit, struct vo
 			vec_push(&all)->site = site;
 			*number = all.len;
 		}
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the map has only real rows */
 		all.items[*number - 1].count += site->count;
 	}
 	map_free(&numbers);

@@ -30,7 +30,7 @@ static inline int negative(int err)
 /* One line on standard error, after "kc2c: ". For commands only. */
 __printf(1, 2) void notice(const char *fmt, ...);
 
-void out_of_memory(void) __attribute__((__noreturn__));
+_Noreturn void out_of_memory(void);
 
 /* These exit when memory runs out. */
 void *xcalloc(size_t n, size_t size) __attribute__((__returns_nonnull__));
