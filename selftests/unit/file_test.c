@@ -11,6 +11,9 @@
 #include "record/load.h"
 #include "record/local.h"
 
+/* Two workers calling stat() on Linux 6.1, under the simulated PMU. */
+#define FORMAT_1 "selftests/unit/data/format-1.data"
+
 FIXTURE(file)
 {
 	struct profile saved;
@@ -132,6 +135,27 @@ TEST_F(file, links_and_devices_are_not_replaced)
 	ASSERT_EQ(0, stat("full", &st));
 	EXPECT_TRUE(S_ISCHR(st.st_mode));
 	EXPECT_STREQ("full\nlink\np\ntarget\n", run("ls").out);
+}
+
+/* Every release must open this file as it is: it may never be made again. */
+TEST(format_1_opens_whole)
+{
+	json_object *report = run_json("$KC2C_BUILD/kc2c report --json " FORMAT_1);
+
+	EXPECT_STREQ("6.1.0-61-amd64", json_str(report, "/kernel"));
+	EXPECT_EQ(1971537945, json_u64(report, "/duration_ns"));
+	EXPECT_EQ(20184, json_u64(report, "/samples/seen"));
+	EXPECT_EQ(18665, json_u64(report, "/totals/stores"));
+	EXPECT_EQ(326, json_u64(report, "/totals/local_hitm"));
+	EXPECT_EQ(60, json_len(report, "/lines"));
+	EXPECT_EQ(0x245bd00, json_hex(report, "/lines/0/phys"));
+	EXPECT_EQ(48, json_u64(report, "/lines/0/local_hitm"));
+	EXPECT_STREQ("struct dentry", json_str(report, "/lines/0/object/type"));
+	EXPECT_STREQ("d_lockref", json_str(report, "/lines/0/accesses/0/field"));
+	EXPECT_STREQ("lockref_get_not_dead", json_str(report, "/lines/0/accesses/0/symbol"));
+	EXPECT_STREQ("cases", json_str(report, "/lines/0/accesses/0/comm"));
+	EXPECT_NE(NULL, strstr(run("$KC2C_BUILD/kc2c layout " FORMAT_1 " dentry").out,
+			       "struct dentry *d_parent;"));
 }
 
 TEST_HARNESS_MAIN
