@@ -6,7 +6,7 @@ SUBJECTS := $(addprefix $(B)/selftests/symbols/, \
 	subject subject-fixed subject-split subject-stripped librelay-fp.so librelay-nofp.so \
 	vmlinux relay.ko)
 SUBJECT_CC = $(CC) -D_GNU_SOURCE -Iinclude -O2 -g -pthread $(WARNINGS)
-OBJCOPY ?= objcopy
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 $(B)/selftests/symbols/subject: SUBJECT_FLAGS := -fPIE -pie -Wl,--build-id
 $(B)/selftests/symbols/subject-fixed: SUBJECT_FLAGS := -fno-PIE -no-pie -Wl,--build-id=none
