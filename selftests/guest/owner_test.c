@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's owners, for addresses that are submitted: this needs no PMU, and no luck. */
-// guests: --kernel 6.1; --kernel 6.12; --kernel latest
+// guests: --kernel 6.1; --kernel 6.12; --kernel latest; --arch arm64
 #include <err.h>
 #include <sys/mman.h>
 #include <unistd.h>
