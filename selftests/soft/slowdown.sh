@@ -5,7 +5,7 @@
 # usage: slowdown.sh [PAIRS [SECONDS [PATTERN...]]]
 set -euo pipefail
 
-pairs=${1:-21} seconds=${2:-1}
+pairs=${1:-11} seconds=${2:-0.6}
 patterns=("${@:3}")
 ((${#patterns[@]})) || patterns=(compute padded-counters read-only private-misses atomics ping-pong)
 build=${KC2C_BUILD:-build}

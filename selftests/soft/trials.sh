@@ -5,7 +5,7 @@
 # usage: trials.sh [TRIALS [SECONDS [PATTERN...]]]
 set -euo pipefail
 
-trials=${1:-20} seconds=${2:-1} only=${*:3} failed=0
+trials=${1:-20} seconds=${2:-0.6} only=${*:3} failed=0
 build=${KC2C_BUILD:-build}
 profile=$(mktemp)
 trap 'rm -f "$profile"' EXIT

@@ -8,6 +8,7 @@
 #define STALL_VOTES 4
 #define MIN_VOTES (STALL_VOTES + 1)
 #define MAX_BACKOFF 4
+#define REST_NS (500 * NSEC_PER_MSEC)
 #define TRUSTED_VISITS 3
 
 struct candidates {
@@ -123,6 +124,10 @@ struct candidate *candidates_next(struct candidates *candidates, u64 now)
 
 		if (!line->votes || line->refused ||
 		    (line->votes < MIN_VOTES && line->nr_users < 2))
+			continue;
+		/* A program with nothing to find is left in peace for most of the time. */
+		if (line->quiet_visits > 1 &&
+		    now - line->since < REST_NS * min_t(u32, line->quiet_visits, MAX_BACKOFF))
 			continue;
 		claim = promise(line) * line->votes * (s64)(now - line->since);
 		if (claim > best_claim) {

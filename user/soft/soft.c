@@ -21,7 +21,7 @@
 #define PATIENCE 70
 #define MIN_STEP_MS 3
 #define MAX_STEP_MS 16
-#define IDLE_STEP_MS 10
+#define IDLE_STEP_MS 16
 #define MAX_STUDY_NS (10 * NSEC_PER_MSEC)
 
 /* A line that went unvisited for longer is not assumed to have been the same all along. */
