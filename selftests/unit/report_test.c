@@ -289,7 +289,7 @@ TEST(long_and_wide_names_fit_unless_asked_not_to)
 	const struct profile *profile;
 
 	for (u32 i = 0; i < 900; i += 3)
-		strcpy(name + i, "\xe7\xb7\x9a");
+		snprintf(name + i, sizeof(name) - i, "\xe7\xb7\x9a");
 	profile = start_with_name(name);
 	EXPECT_GE(TEXT_WIDTH, widest_line(report(profile, "-g").out));
 	EXPECT_GE(TEXT_WIDTH, widest_line(report(profile, "--by type").out));

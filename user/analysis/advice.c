@@ -311,16 +311,15 @@ static char *tell(const struct finding *finding, enum sharing kind)
 	size_t size;
 	FILE *out;
 
-	if (kind == SHARING_UNKNOWN)
+	story = kind == SHARING_UNKNOWN ? (struct story){} : story_of(finding, kind);
+	if (!story.top)
 		return xasprintf("%s.", doubt_names[finding->judgement.doubt].words);
-
-	story = story_of(finding, kind);
 	out = xmemstream(&text, &size);
 	if (kind == SHARING_FALSE)
 		tell_false(out, finding, &story);
 	else if (kind == SHARING_TRUE)
 		tell_true(out, finding, &story);
-	else if (story.top)
+	else
 		tell_lock(out, finding, story.top);
 	fclose(out);
 	return text;
