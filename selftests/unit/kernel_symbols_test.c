@@ -364,6 +364,35 @@ TEST(the_modules_symbols_name_what_is_certain)
 	profile_free(&profile);
 }
 
+/* Without CONFIG_KALLSYMS_ALL the module finds symbols for code alone. */
+TEST(a_kallsyms_with_no_data_leaves_globals_unnamed_and_says_why)
+{
+	const struct naming_options options = {};
+	struct snapshot snapshot = {};
+	struct profile profile;
+	u32 site;
+
+	profile_init(&profile);
+	site = sketch_site(&profile, 0, MODULE + 4, MODULE + 0x1008);
+	*vec_push(&profile.objects) = (struct object){
+		.start = MODULE + 0x1000,
+		.symbol_addr = MODULE + 0x1000,
+		.class = OBJECT_GLOBAL,
+	};
+	profile.sites.items[site].object = 1;
+	profile.sites.items[site].object_offset = 8;
+	report_symbol(&snapshot, MODULE, 0x40, "bump", "first");
+
+	ASSERT_EQ(0, symbols_resolve(&profile, &(struct naming_input){ .options = &options,
+								       .live = true,
+								       .snapshot = &snapshot }));
+	EXPECT_STREQ("bump", function_at(&profile, site));
+	EXPECT_STREQ("", variable_at(&profile, site));
+	EXPECT_TRUE(has_note(&profile, "lacks CONFIG_KALLSYMS_ALL"));
+	vec_free(&snapshot.symbols);
+	profile_free(&profile);
+}
+
 FIXTURE(built)
 {
 	struct profile profile;
