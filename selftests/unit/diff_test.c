@@ -102,7 +102,9 @@ TEST(the_gate_fails_only_on_growth)
 {
 	save(file_run(0, 1000, 1000), file_run(0, 3000, 3000));
 	EXPECT_EQ(0, diff("a b").status);
-	EXPECT_EQ(1, diff("a b --fail-over 100").status);
+	EXPECT_EQ(3, diff("a b --fail-over 100").status);
+	EXPECT_HAS(diff("a b --fail-over 100").err, "grew by more than 100%");
+	EXPECT_EQ(1, diff("a missing --fail-over 100").status);
 	EXPECT_EQ(0, diff("a b --fail-over 300%").status);
 	EXPECT_EQ(0, diff("b a --fail-over 0").status);
 }
@@ -110,7 +112,7 @@ TEST(the_gate_fails_only_on_growth)
 TEST(the_gate_sees_false_sharing_behind_a_steady_total)
 {
 	save(file_run(0, 1000, 0), file_run(0, 700, 300));
-	EXPECT_EQ(1, diff("a b --fail-over 50").status);
+	EXPECT_EQ(3, diff("a b --fail-over 50").status);
 	EXPECT_EQ(0, diff("b a --fail-over 50").status);
 }
 
@@ -136,6 +138,7 @@ TEST(a_new_neighbour_is_named)
 TEST(an_old_neighbour_is_not)
 {
 	save(file_run(0, 500, 50), file_run(0, 500, 500));
+	EXPECT_STREQ("up", json_str(diff_json("a b"), "/avoidable/trend"));
 	EXPECT_FALSE(strstr(diff("a b").out, "neighbour"));
 }
 

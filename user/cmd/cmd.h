@@ -11,6 +11,7 @@
 #include "util/base.h"
 
 #define EXIT_USAGE 2
+#define EXIT_REGRESSED 3 /* diff --fail-over */
 
 /* For parsers: ends with the message of fail() if @err says that it was called. */
 static inline error_t usage_check(const struct argp_state *state, int err)

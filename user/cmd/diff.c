@@ -18,7 +18,7 @@ static const struct argp_option options[] = {
 	  "Rates per operation: the count is the last match in the command's output" },
 	{ "noise", OPT_NOISE, "PERCENT", 0, "How far two equal runs may differ (default 50)" },
 	{ "fail-over", OPT_FAIL_OVER, "PERCENT", 0,
-	  "Exit with 1 if contention, or false sharing, grew by more, and beyond noise" },
+	  "Exit with 3 if contention, or false sharing, grew by more, and beyond noise" },
 	{ "commit-msg", OPT_COMMIT_MSG, NULL, 0, "Print 72 columns for a commit message" },
 	{ "json", OPT_JSON, NULL, 0, "Print JSON" },
 	{},
@@ -97,7 +97,8 @@ int cmd_diff(int argc, char **argv)
 		request.print(stdout, &comparison);
 	if (!err && request.gate && comparison_regressed(&comparison, request.limit)) {
 		fflush(stdout);
-		err = fail(ERANGE, "contention grew by more than %g%%", request.limit);
+		notice("contention grew by more than %g%%", request.limit);
+		err = EXIT_REGRESSED;
 	}
 	comparison_free(&comparison);
 	return err;
