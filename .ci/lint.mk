@@ -10,17 +10,19 @@ LINT_SHELL = $(filter-out %.c %.h %.md %.mk %Kbuild %Makefile,$(FILES))
 # Code that only Kbuild can compile is left to sparse.
 LINT_TIDY = $(filter-out kmod/% $(TEST_MODULE_DIRS:=/%),$(filter %.c,$(FILES)))
 
-# Advice that holds only inside the kernel tree, or that clang-format overrules.
-CHECKPATCH_IGNORE := FILE_PATH_CHANGES LINUX_VERSION_CODE CONSTANT_COMPARISON
-CHECKPATCH_IGNORE_USER := PREFER_DEFINED_ATTRIBUTE_MACRO VOLATILE SSCANF_TO_KSTRTO NAKED_SSCANF
-CHECKPATCH_IGNORE_USER += STRCPY STRLCPY STRNCPY PREFER_FALLTHROUGH
-CHECKPATCH_IGNORE_USER += EMBEDDED_FUNCTION_NAME ENOSYS AVOID_EXTERNS USE_SPINLOCK_T
-# The harness skips a test by returning from it.
-CHECKPATCH_IGNORE_USER += MACRO_WITH_FLOW_CONTROL
-# Help text is long, and laid out for argp.
-CHECKPATCH_IGNORE_USER += SPLIT_STRING QUOTED_WHITESPACE_BEFORE_NEWLINE
-# It cannot parse the declarations of user space, such as those with library types, as C.
-CHECKPATCH_IGNORE_USER += LINE_SPACING SPACING
+# What checkpatch is not to report. kmod/ gets all of its advice, but for the compat header.
+checkpatch/kmod/compat.h checkpatch/selftests/vm/%: IGNORE += LINUX_VERSION_CODE CONSTANT_COMPARISON
+# It misreads __free, VEC() and the types of libraries; clang-format checks the spaces instead.
+checkpatch/user/% checkpatch/selftests/%: IGNORE += LINE_SPACING SPACING
+# Paragraphs of help and advice are too long for a line.
+checkpatch/user/% checkpatch/selftests/%: IGNORE += SPLIT_STRING
+# User space lacks the kernel's macros for attributes.
+checkpatch/user/% checkpatch/selftests/% checkpatch/include/kc2c/port.h: \
+	IGNORE += PREFER_DEFINED_ATTRIBUTE_MACRO
+# Tests define the variables and the types that they profile, skip by returning, and name a
+# helper after the command that it runs.
+checkpatch/selftests/%: IGNORE += VOLATILE AVOID_EXTERNS USE_SPINLOCK_T MACRO_WITH_FLOW_CONTROL \
+	EMBEDDED_FUNCTION_NAME
 
 .PHONY: lint format shellcheck clang-format
 lint:
@@ -38,8 +40,7 @@ shellcheck:
 
 checkpatch/%: FORCE | $(KSRC)
 	$(Q)$(KSRC)/scripts/checkpatch.pl --no-tree --terse --no-summary --show-types \
-		$(addprefix --ignore=,$(CHECKPATCH_IGNORE) \
-		$(if $(filter kmod/%,$*),,$(CHECKPATCH_IGNORE_USER))) -f $*
+		$(addprefix --ignore=,$(IGNORE)) -f $*
 
 clang-tidy/%: FORCE | $(KSRC)
 	$(Q)out=$$(clang-tidy --quiet $* -- -std=gnu11 $(KC2C_CPPFLAGS) $(TEST_CPPFLAGS) 2>&1) || \

@@ -167,8 +167,8 @@ static void merge_stats(struct kc2c_stats *to, const struct kc2c_stats *from)
 	to->stacks_lost += from->stacks_lost;
 	for (u32 why = 0; why < KC2C_NR_DISCARDS; why++)
 		to->discarded[why] += from->discarded[why];
-	for (u32 class = 0; class < KC2C_NR_CLASSES; class ++)
-		to->counts[class] += from->counts[class];
+	for (u32 i = 0; i < KC2C_NR_CLASSES; i++)
+		to->counts[i] += from->counts[i];
 }
 
 void kc2c_summary_merge(struct kc2c_summary *summary, struct kc2c_table *table)

@@ -82,7 +82,7 @@ static bool perf_row(const char *report, int index, u64 columns[STORES + 1])
 	snprintf(start, sizeof(start), "\n%7d  ", index);
 	text = text ? strstr(text, start) : NULL;
 	for (int i = 0; text && i <= STORES; i++) {
-		text += strspn(text, " \n");
+		text += strspn(text, "\n ");
 		columns[i] = strtoull(text, NULL, 0);
 		text = strchr(text, ' ');
 	}

@@ -32,8 +32,7 @@ static int open_output(int ends[2])
 	return fcntl(ends[0], F_SETFD, FD_CLOEXEC) ?: fcntl(ends[1], F_SETFD, FD_CLOEXEC);
 }
 
-static void __attribute__((__noreturn__))
-wait_and_exec(char **argv, int gate, int output, const sigset_t *mask)
+static _Noreturn void wait_and_exec(char **argv, int gate, int output, const sigset_t *mask)
 {
 	char go;
 	int cause;

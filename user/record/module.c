@@ -55,7 +55,7 @@ static int explain(int err, const char *path)
 	const char *name = path ?: "the kc2c module";
 
 	if (access("/proc/modules", F_OK))
-		return fail(ENOSYS,
+		return fail(ENOTSUP,
 			    "this kernel cannot load modules: boot one with CONFIG_MODULES");
 	if (geteuid() && (err == -EPERM || err == -EACCES || err == -ENOENT))
 		return fail(EPERM, "loading the kc2c module takes privilege: run as root");
