@@ -2,15 +2,15 @@
 /* The values that users type. No recording is started. */
 #include <kselftest_harness.h>
 
+#include "cmd/sampling.h"
 #include "lib/run.h"
-#include "record/options.h"
 
 static struct record_options parse(const char *option, const char *value)
 {
 	char *argv[3] = { xstrdup("kc2c"), xstrdup(option), xstrdup(value) };
 	struct record_options options = {};
 
-	argp_parse(&record_argp, ARRAY_SIZE(argv), argv, 0, NULL, &options);
+	argp_parse(&sampling_argp, ARRAY_SIZE(argv), argv, 0, NULL, &options);
 	return options;
 }
 

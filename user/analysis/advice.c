@@ -6,6 +6,8 @@
 
 #define MAX_FIELDS 3
 #define MAX_FUNCTIONS 2
+/* What is this many times smaller than the whole, or than the hottest, goes unmentioned. */
+#define NEGLIGIBLE 32
 
 const char *const remedy_keys[NR_REMEDIES] = {
 	[REMEDY_OWN_LINE] = "own_line",
@@ -183,7 +185,7 @@ static struct story story_of(const struct finding *finding, enum sharing kind)
 			continue;
 		if (!story.top)
 			story.top = pair;
-		else if (pair->count < story.top->count / 32)
+		else if (pair->count < story.top->count / NEGLIGIBLE)
 			break;
 		add_end(finding, &story.writers, pair->writer);
 		add_end(finding, &story.victims, pair->victim);
@@ -306,12 +308,12 @@ static void tell_lock(FILE *out, const struct finding *finding, const struct pai
 
 static char *tell(const struct finding *finding, enum sharing kind)
 {
+	const struct story story = kind == SHARING_UNKNOWN ? (struct story){} :
+							     story_of(finding, kind);
 	char *text = NULL;
-	struct story story;
 	size_t size;
 	FILE *out;
 
-	story = kind == SHARING_UNKNOWN ? (struct story){} : story_of(finding, kind);
 	if (!story.top)
 		return xasprintf("%s.", doubt_names[finding->judgement.doubt].words);
 	out = xmemstream(&text, &size);
@@ -336,7 +338,7 @@ static bool worth_telling(const struct finding *finding, enum sharing kind)
 	if (judgement->verdict == VERDICT_UNKNOWN && judgement->doubt != DOUBT_NO_STORES)
 		return false;
 	if (judgement->verdict == VERDICT_MIXED && kind != SHARING_UNKNOWN)
-		return count > finding->counts.contended / 32;
+		return count > finding->counts.contended / NEGLIGIBLE;
 	return sharing_matters(count, finding->counts.contended);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/counts.h"
 
-const struct class_name class_names[KC2C_NR_CLASSES] = {
+const struct wording class_names[KC2C_NR_CLASSES] = {
 	[KC2C_LOAD] = { "loads", "loads" },
 	[KC2C_STORE] = { "stores", "stores" },
 	[KC2C_LOCKED] = { "locked", "locked operations" },
@@ -32,7 +32,7 @@ const struct class_name class_names[KC2C_NR_CLASSES] = {
 	[KC2C_BLOCKED_ADDRESS] = { "blocked_address", "blocked by an address" },
 };
 
-const struct class_name discard_names[KC2C_NR_DISCARDS] = {
+const struct wording discard_names[KC2C_NR_DISCARDS] = {
 	[KC2C_FILTER_NOT_MEMORY] = { "not_memory", "not a load or a store" },
 	[KC2C_FILTER_MODE] = { "mode", "in the other CPU mode" },
 	[KC2C_FILTER_TASK] = { "task", "of another task" },
@@ -43,14 +43,6 @@ const struct class_name discard_names[KC2C_NR_DISCARDS] = {
 	[KC2C_DROP_TABLE_FULL] = { "table_full", "for lack of room" },
 	[KC2C_DROP_SOURCE] = { "source", "lost by the source" },
 	[KC2C_DROP_INVALID] = { "invalid", "invalid" },
-};
-
-static const u32 display_kinds[NR_DISPLAYS] = {
-	[DISPLAY_ALL] = KC2C_KIND_CONTENDED,
-	[DISPLAY_HITM] = KC2C_KIND_HITM,
-	[DISPLAY_LOCAL] = KC2C_KIND(KC2C_LOCAL_HITM),
-	[DISPLAY_REMOTE] = KC2C_KIND(KC2C_REMOTE_HITM),
-	[DISPLAY_PEER] = KC2C_KIND_PEER,
 };
 
 #define ALL_KINDS (KC2C_KIND(KC2C_NR_CLASSES) - 1)
@@ -64,21 +56,11 @@ static u64 sum_classes(const u64 *of, u32 kinds)
 	return sum;
 }
 
-/* Some AMD samples are local and remote HITM at once. perf c2c's total has them twice. */
-u64 site_contended(const struct site *site, enum display display)
-{
-	const u32 kinds = site->kind & display_kinds[display];
-
-	if (!kinds)
-		return 0;
-	return display == DISPLAY_ALL ? site->count : site->count * __builtin_popcount(kinds);
-}
-
 u64 line_contended(const struct line *line, enum display display)
 {
 	if (display == DISPLAY_ALL)
 		return line->base.samples[KC2C_CONTENDED];
-	return sum_classes(line->base.counts, display_kinds[display]);
+	return sum_classes(line->base.counts, display_kinds(display));
 }
 
 static void add_latency(struct counts *counts, enum latency_kind kind, const struct site *site)
@@ -103,9 +85,9 @@ void counts_add_site(struct counts *counts, const struct site *site, enum displa
 		add_latency(counts, LATENCY_CONTENDED, site);
 	if (!(site->kind & KC2C_KIND_CONTENDED))
 		add_latency(counts, LATENCY_LOAD, site);
-	for (u32 class = KC2C_LOCAL_HITM; class <= KC2C_REMOTE_PEER; class ++)
-		if (site->kind & KC2C_KIND(class))
-			add_latency(counts, LATENCY_LOCAL_HITM + class - KC2C_LOCAL_HITM, site);
+	for (u32 i = KC2C_LOCAL_HITM; i <= KC2C_REMOTE_PEER; i++)
+		if (site->kind & KC2C_KIND(i))
+			add_latency(counts, LATENCY_LOCAL_HITM + i - KC2C_LOCAL_HITM, site);
 }
 
 static u64 excess(u64 whole, u64 part)
@@ -125,8 +107,8 @@ void counts_add_other(struct counts *counts, const struct profile *profile, cons
 	const u64 *samples = line->base.samples;
 	struct counts sites = {}, other = {};
 
-	for (u32 i = 0; i < line->nr_sites; i++)
-		counts_add_site(&sites, &profile->sites.items[line->first_site + i], display);
+	line_for_each_site(site, profile, line)
+		counts_add_site(&sites, site, display);
 
 	other.samples = excess(samples[KC2C_PLAIN] + samples[KC2C_CONTENDED], sites.samples);
 	other.contended = excess(line_contended(line, display), sites.contended);
@@ -158,14 +140,14 @@ void counts_of_stats(struct counts *counts, const struct kc2c_stats *stats, enum
 	};
 	memcpy(counts->of, stats->counts, sizeof(counts->of));
 	if (display != DISPLAY_ALL)
-		counts->contended = sum_classes(counts->of, display_kinds[display]);
+		counts->contended = sum_classes(counts->of, display_kinds(display));
 }
 
 u64 counts_remote(const struct counts *counts, enum display display)
 {
 	const u32 remote = KC2C_KIND(KC2C_REMOTE_HITM) | KC2C_KIND(KC2C_REMOTE_PEER);
 
-	return sum_classes(counts->of, remote & display_kinds[display]);
+	return sum_classes(counts->of, remote & display_kinds(display));
 }
 
 u64 counts_llc_misses(const struct counts *counts)

@@ -36,7 +36,35 @@ struct counts {
 	} latency[NR_LATENCIES];
 };
 
-u64 site_contended(const struct site *site, enum display display);
+/* Declares @site. */
+#define line_for_each_site(site, profile, line)                                     \
+	for (const struct site *site = (profile)->sites.items + (line)->first_site; \
+	     (site) < (profile)->sites.items + (line)->first_site + (line)->nr_sites; (site)++)
+
+/* The kinds of sample that count as contention. */
+static inline u32 display_kinds(enum display display)
+{
+	static const u32 kinds[NR_DISPLAYS] = {
+		[DISPLAY_ALL] = KC2C_KIND_CONTENDED,
+		[DISPLAY_HITM] = KC2C_KIND_HITM,
+		[DISPLAY_LOCAL] = KC2C_KIND(KC2C_LOCAL_HITM),
+		[DISPLAY_REMOTE] = KC2C_KIND(KC2C_REMOTE_HITM),
+		[DISPLAY_PEER] = KC2C_KIND_PEER,
+	};
+
+	return kinds[display];
+}
+
+/* Some AMD samples are local and remote HITM at once. perf c2c's total has them twice. */
+static inline u64 site_contended(const struct site *site, enum display display)
+{
+	const u32 kinds = site->kind & display_kinds(display);
+
+	if (!kinds)
+		return 0;
+	return display == DISPLAY_ALL ? site->count : site->count * __builtin_popcount(kinds);
+}
+
 u64 line_contended(const struct line *line, enum display display);
 
 static inline u64 site_writes(const struct site *site)
@@ -79,12 +107,13 @@ static inline double percent(u64 part, u64 whole)
 	return whole ? 100.0 * part / whole : 0;
 }
 
-struct class_name {
+/* What the outputs call a member of an enum. */
+struct wording {
 	const char *key; /* in JSON */
 	const char *words;
 };
 
-extern const struct class_name class_names[KC2C_NR_CLASSES];
-extern const struct class_name discard_names[KC2C_NR_DISCARDS];
+extern const struct wording class_names[KC2C_NR_CLASSES];
+extern const struct wording discard_names[KC2C_NR_DISCARDS];
 
 #endif

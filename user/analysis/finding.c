@@ -148,8 +148,7 @@ static void add_line(struct finding *finding, const struct line *line)
 		const u32 cpu = profile->ids.items[line->first_cpu + i];
 
 		cpus_add(&finding->cpus, cpu);
-		if (cpu < profile->cpus.len)
-			cpus_add(&finding->nodes, profile->cpus.items[cpu].node);
+		cpus_add(&finding->nodes, profile->cpus.items[cpu].node);
 	}
 }
 

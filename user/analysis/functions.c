@@ -5,7 +5,7 @@
 
 static int by_reader_heat(const void *left, const void *right)
 {
-	const struct reader *a = left, *b = right;
+	const struct reader_function *a = left, *b = right;
 
 	return kc2c_cmp(b->contended, a->contended) ?: kc2c_cmp(a->code, b->code);
 }
@@ -27,7 +27,7 @@ static int by_line_writes(const void *left, const void *right)
 static void add_read(struct readers *readers, u32 *slot, const struct site *site, u64 contended,
 		     u32 rank)
 {
-	struct reader *reader;
+	struct reader_function *reader;
 
 	if (!*slot) {
 		vec_push(&readers->rows)->code = site->code;
@@ -98,7 +98,7 @@ static void add_write(struct rivals *rivals, struct map *index, const struct pro
 }
 
 void rivals_init(struct rivals *rivals, const struct analysis *analysis,
-		 const struct reader *reader)
+		 const struct reader_function *reader)
 {
 	struct map index = {};
 

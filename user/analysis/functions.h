@@ -6,7 +6,7 @@
 #include "analysis/analysis.h"
 
 /* A function that misses. */
-struct reader {
+struct reader_function {
 	u32 code; /* one of its instructions */
 	u64 contended;
 	u64 cycles; /* that its loads took, on contended lines */
@@ -14,7 +14,7 @@ struct reader {
 };
 
 struct readers {
-	VEC(struct reader) rows; /* hottest first */
+	VEC(struct reader_function) rows; /* hottest first */
 	u64 cycles;
 };
 
@@ -40,7 +40,7 @@ struct rivals {
 };
 
 void rivals_init(struct rivals *rivals, const struct analysis *analysis,
-		 const struct reader *reader);
+		 const struct reader_function *reader);
 void rivals_free(struct rivals *rivals);
 
 #endif

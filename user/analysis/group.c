@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/finding.h"
+#include "analysis/group.h"
+
 #include "analysis/place.h"
 #include "util/stream.h"
 
@@ -19,9 +20,9 @@ void group_node_cpus(const struct group *group, u32 node, struct cpus *cpus)
 			cpus_add(cpus, group->sites[i]->cpu);
 }
 
-struct task group_task(const struct group *group)
+struct group_task group_task(const struct group *group)
 {
-	struct task task = { group->top->pid, group->top->tid, group->top->comm };
+	struct group_task task = { group->top->pid, group->top->tid, group->top->comm };
 
 	for (u32 i = 0; i < group->nr_sites; i++) {
 		const struct site *site = group->sites[i];

@@ -53,13 +53,6 @@ u64 site_type_key(const struct profile *profile, const struct site *site)
 		       (u64)(site_class(profile, site) + 1) << 32;
 }
 
-u32 place_offset(const struct profile *profile, const struct site *site)
-{
-	if (site_field(profile, site)->path || site_object(profile, site)->size)
-		return site->object_offset;
-	return site_offset(profile, site);
-}
-
 int place_cmp(const struct profile *profile, const struct site *a, const struct site *b)
 {
 	if (a->object != b->object || !a->object) {
@@ -183,13 +176,6 @@ char *place_full_name(const struct profile *profile, const struct site *site)
 	return xasprintf("%s%s%s", owner, head ? "." : "", name);
 }
 
-u64 code_function_key(const struct profile *profile, u32 code)
-{
-	const struct code *row = &profile->codes.items[code];
-
-	return row->symbol ? (u64)row->symbol << 32 | row->binary : code;
-}
-
 char *code_name(const struct profile *profile, u32 code)
 {
 	const struct code *row = &profile->codes.items[code];
@@ -197,9 +183,7 @@ char *code_name(const struct profile *profile, u32 code)
 	if (row->symbol)
 		return xstrdup(profile_str(profile, row->symbol));
 	if (row->pid && row->binary && row->symbol_offset)
-		return xasprintf("%s+0x%x",
-				 basename(profile_str(profile,
-						      profile->binaries.items[row->binary].path)),
+		return xasprintf("%s+0x%x", basename(binary_path(profile, row->binary)),
 				 row->symbol_offset);
 	return xasprintf("0x%llx", row->addr);
 }

@@ -28,7 +28,12 @@ static inline const struct code *site_code(const struct profile *profile, const 
 u64 site_type_key(const struct profile *profile, const struct site *site);
 
 /* In its object, or in its line if no object is known. */
-u32 place_offset(const struct profile *profile, const struct site *site);
+static inline u32 place_offset(const struct profile *profile, const struct site *site)
+{
+	if (site_field(profile, site)->path || site_object(profile, site)->size)
+		return site->object_offset;
+	return site_offset(profile, site);
+}
 
 /* Orders by type, offset and field. */
 int place_cmp(const struct profile *profile, const struct site *a, const struct site *b);
@@ -58,8 +63,19 @@ char *place_name(const struct profile *profile, const struct site *site);
 /* The same, after the name of its object: "file.f_count". */
 char *place_full_name(const struct profile *profile, const struct site *site);
 
+/* The path of a binary; "" for 0. */
+static inline const char *binary_path(const struct profile *profile, u32 binary)
+{
+	return profile_str(profile, profile->binaries.items[binary].path);
+}
+
 /* Equal for instructions of one function. */
-u64 code_function_key(const struct profile *profile, u32 code);
+static inline u64 code_function_key(const struct profile *profile, u32 code)
+{
+	const struct code *row = &profile->codes.items[code];
+
+	return row->symbol ? (u64)row->symbol << 32 | row->binary : code;
+}
 
 /* Its function, or else its address. */
 char *code_name(const struct profile *profile, u32 code);

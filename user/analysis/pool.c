@@ -10,8 +10,6 @@
 
 #include "analysis/place.h"
 
-/* A field with no sampled write is read-mostly beside one that has this many. */
-#define READ_MOSTLY 16
 /* Busier lines speak for themselves, and comparing their sites takes quadratic time. */
 #define MAX_LUKEWARM_SITES 128
 

@@ -21,11 +21,7 @@ const char *const verdict_names[NR_VERDICTS] = {
 	[VERDICT_UNKNOWN] = "unknown", [VERDICT_MIXED] = "mixed",
 };
 
-static_assert((int)SHARING_FALSE == VERDICT_FALSE && (int)SHARING_TRUE == VERDICT_TRUE &&
-		      (int)SHARING_LOCK == VERDICT_LOCK && (int)SHARING_UNKNOWN == VERDICT_UNKNOWN,
-	      "kinds of sharing take the names of verdicts");
-
-const struct class_name doubt_names[NR_DOUBTS] = {
+const struct wording doubt_names[NR_DOUBTS] = {
 	[DOUBT_FEW_SAMPLES] = { "few_samples", "too few samples. Record for longer" },
 	[DOUBT_NO_WRITER] = { "no_writer", "no write by another CPU was sampled" },
 	[DOUBT_NO_STORES] = { "no_stores", "this source sees no stores, so writers are unknown" },
@@ -192,7 +188,7 @@ static enum relation relate(const struct scene *scene, const struct spot *a, con
 static u32 pair_flags(const struct spot *writer, const struct spot *victim)
 {
 	return (writer->site->object == victim->site->object ? PAIR_SAME_OBJECT : 0) |
-	       (victim->writes > writer->writes / 16 ? PAIR_VICTIM_WRITTEN : 0) |
+	       (victim->writes > writer->writes / READ_MOSTLY ? PAIR_VICTIM_WRITTEN : 0) |
 	       (writer->locked ? PAIR_WRITER_ATOMIC : 0) |
 	       (victim->locked ? PAIR_VICTIM_ATOMIC : 0) |
 	       (writer->many_writers ? PAIR_MANY_WRITERS : 0) |

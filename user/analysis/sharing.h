@@ -13,12 +13,13 @@ enum sharing {
 	NR_SHARINGS
 };
 
+/* Each kind of sharing is also a verdict, of the same name. */
 enum verdict {
-	VERDICT_FALSE,
-	VERDICT_TRUE,
-	VERDICT_LOCK,
-	VERDICT_UNKNOWN,
-	VERDICT_MIXED,
+	VERDICT_FALSE = SHARING_FALSE,
+	VERDICT_TRUE = SHARING_TRUE,
+	VERDICT_LOCK = SHARING_LOCK,
+	VERDICT_UNKNOWN = SHARING_UNKNOWN,
+	VERDICT_MIXED = NR_SHARINGS,
 	NR_VERDICTS
 };
 
@@ -73,11 +74,6 @@ struct span {
 	for (const struct line *line = (span)->lines[0] ?: (span)->lines[1]; line; \
 	     (line) = (line) == (span)->lines[0] ? (span)->lines[1] : NULL)
 
-/* Declares @site. */
-#define line_for_each_site(site, profile, line)                                     \
-	for (const struct site *site = (profile)->sites.items + (line)->first_site; \
-	     (site) < (profile)->sites.items + (line)->first_site + (line)->nr_sites; (site)++)
-
 static inline u32 span_offset(const struct profile *profile, const struct span *span,
 			      const struct site *site)
 {
@@ -90,6 +86,7 @@ static inline u32 span_offset(const struct profile *profile, const struct span *
 #define MIN_CONTENDED 8
 #define MIN_WRITES 6 /* to one field, before another passes for unwritten */
 #define AMPLE_WRITES 100
+#define READ_MOSTLY 16 /* writes to its neighbour for each of its own, or for none */
 /* Where ample writes back them up, or watchpoints, which see every access while armed. */
 #define MIN_CONFIRMED 4
 
@@ -116,7 +113,7 @@ static inline bool sharing_matters(u64 part, u64 whole)
 }
 
 extern const char *const verdict_names[NR_VERDICTS];
-extern const struct class_name doubt_names[NR_DOUBTS];
+extern const struct wording doubt_names[NR_DOUBTS];
 
 static inline const char *sharing_name(enum sharing kind)
 {

@@ -143,8 +143,7 @@ static void remark_on_cuts(struct summary *summary, const struct profile *profil
 			remark(summary, NOTE_SYMBOLS,
 			       xasprintf("Stacks are cut in %s: rebuild it with " FRAME_POINTER_FLAG
 					 ".",
-					 basename(profile_str(profile,
-							      profile->binaries.items[i].path))));
+					 basename(binary_path(profile, i))));
 }
 
 /* Reasons not to trust an empty ranking. */

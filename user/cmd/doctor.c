@@ -7,7 +7,9 @@
 static const struct argp parser = {
 	.doc = "Say what this machine offers kc2c, and what to do about each lack. Then plant false "
 	       "sharing in a child process, and record that process alone for up to 5 seconds.\v"
-	       "The exit status is 0 if the planted sharing was seen, whatever is lacking.",
+	       "The exit status is 0 if the planted sharing was seen, whatever is lacking.\n\n"
+	       "Example:\n"
+	       "  kc2c doctor && kc2c record -- ./bench",
 };
 
 static void print_checks(struct checkup *checkup)

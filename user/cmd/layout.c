@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
+#include "cmd/naming.h"
 #include "layout/print.h"
 #include "profile/file.h"
 #include "record/load.h"
@@ -7,13 +8,10 @@
 
 enum {
 	OPT_JSON = 0x100,
-	OPT_SYSTEM_MAP,
 };
 
 static const struct argp_option options[] = {
 	{ "json", OPT_JSON, NULL, 0, "Print JSON" },
-	{ "vmlinux", 'k', "FILE", 0, "Take symbols and types from this kernel" },
-	{ "system-map", OPT_SYSTEM_MAP, "FILE", 0, "Take kernel symbols from this System.map" },
 	{},
 };
 
@@ -48,6 +46,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	struct request *request = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->naming;
+		break;
 	case ARGP_KEY_ARGS:
 		take_arguments(request, state, state->argv + state->next,
 			       state->argc - state->next);
@@ -57,12 +58,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		break;
 	case OPT_JSON:
 		request->json = true;
-		break;
-	case 'k':
-		request->naming.vmlinux = arg;
-		break;
-	case OPT_SYSTEM_MAP:
-		request->naming.system_map = arg;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -78,6 +73,7 @@ static const struct argp argp = {
 	"TYPE is a struct, a typedef or a variable, and may be embedded in other structs.\n\n"
 	"Example:\n"
 	"  kc2c layout " PROFILE_DEFAULT_PATH " struct file",
+	(const struct argp_child[]){ { &naming_argp }, {} },
 };
 
 static int show(const struct request *request, const struct profile *profile)

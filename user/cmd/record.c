@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "cmd/sampling.h"
 #include "cmd/save.h"
 #include "util/text.h"
 
 #define MAX_SECONDS 1e7
 #define PROGRESS_NS (500 * NSEC_PER_MSEC)
 #define NEVER UINT64_MAX
+#define MAX_WAIT_NS (3600 * NSEC_PER_SEC) /* so that it fits the timeout of poll() */
 
 /* How long a command has to end by itself, and then after SIGTERM. */
 #define INTERRUPT_GRACE_NS NSEC_PER_SEC
@@ -17,7 +19,7 @@
 #define REAP_NS (20 * NSEC_PER_MSEC)
 
 enum {
-	OPT_DURATION = 0x300,
+	OPT_DURATION = 0x100,
 	OPT_DELAY,
 };
 
@@ -68,8 +70,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp parser = {
 	.options = options_table,
 	.parser = parse_option,
-	.children =
-		(const struct argp_child[]){ { .argp = &record_argp }, { .argp = &save_argp }, {} },
+	.children = (const struct argp_child[]){ { &sampling_argp }, { &save_argp }, {} },
 	.args_doc = "[-- COMMAND...]",
 	.doc = "Record the whole machine while COMMAND runs, or until Ctrl-C, and save a profile. "
 	       "The exit status is that of COMMAND.\v"
@@ -119,7 +120,7 @@ static int serve(struct record *record, u64 deadline)
 		{ .fd = record->child.output, .events = POLLIN },
 	};
 	const u64 now = monotonic_ns();
-	const u64 left = deadline > now ? min(deadline - now, 3600 * NSEC_PER_SEC) : 0;
+	const u64 left = deadline > now ? min(deadline - now, MAX_WAIT_NS) : 0;
 	const int ready = session_poll(record->session, fds, ARRAY_SIZE(fds),
 				       DIV_ROUND_UP(left, NSEC_PER_MSEC));
 
@@ -199,28 +200,19 @@ static int run_command(struct record *record)
 	return record->command ? child_run(&record->child) : 0;
 }
 
-static int start_recording(struct record *record)
-{
-	const int err = session_start(record->session);
-
-	if (!err && session_fallback(record->session))
-		notice("%s", session_fallback(record->session));
-	return err;
-}
-
 static int begin(struct record *record)
 {
 	int err;
 
 	if (!record->delay)
-		return start_recording(record) ?: run_command(record);
+		return sampling_start(record->session) ?: run_command(record);
 
 	err = run_command(record) ?: serve_until(record, deadline_in(record->delay));
 	if (!err && is_over(record))
 		err = fail(ECANCELED,
 			   "it ended within the --delay of %g s, so nothing was recorded",
 			   record->delay);
-	return err ?: start_recording(record);
+	return err ?: sampling_start(record->session);
 }
 
 static int run(struct record *record)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
+#include "cmd/naming.h"
 #include "output/html.h"
 #include "output/json.h"
+#include "output/text.h"
 #include "profile/file.h"
 #include "record/load.h"
 #include "util/text.h"
@@ -12,18 +14,14 @@ enum {
 	OPT_FULL_SYMBOLS,
 	OPT_HTML,
 	OPT_JSON,
-	OPT_NO_SOURCE,
 	OPT_SHOW_ALL,
 	OPT_STATS,
 	OPT_STDIO,
-	OPT_SYSTEM_MAP,
 };
 
 static const struct argp_option options[] = {
 	{ .doc = "What to read:" },
 	{ "input", 'i', "FILE", 0, "The same as FILE" },
-	{ "vmlinux", 'k', "FILE", 0, "Take symbols, types and source lines from this kernel" },
-	{ "system-map", OPT_SYSTEM_MAP, "FILE", 0, "Take kernel symbols from this System.map" },
 	{ "force", 'f', NULL, OPTION_HIDDEN },
 
 	{ .doc = "What to count:" },
@@ -40,7 +38,6 @@ static const struct argp_option options[] = {
 	{ "node-info", 'N', NULL, 0, "That table with shares by node; twice for CPU lists" },
 	{ "stats", OPT_STATS, NULL, 0, "Only the counts of the whole recording" },
 	{ "full-symbols", OPT_FULL_SYMBOLS, NULL, 0, "Do not shorten names to fit" },
-	{ "no-source", OPT_NO_SOURCE, NULL, 0, "Leave out source lines" },
 
 	{ .doc = "In what form:" },
 	{ "stdio", OPT_STDIO, NULL, 0, "Text (default)" },
@@ -79,7 +76,7 @@ static u32 choose(struct argp_state *state, const char *option, const char *choi
 	if (index < 0)
 		usage_check(state, fail(EINVAL, "%s takes %s, not '%.*s'", option, choices,
 					(int)len, word));
-	return max(index, 0);
+	return index;
 }
 
 static u32 parse_coalesce(struct argp_state *state, const char *list)
@@ -148,17 +145,14 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	struct request *request = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->naming;
+		break;
 	case 'i':
 	case ARGP_KEY_ARG:
 		if (request->path)
 			usage_check(state, fail(EINVAL, "one file at a time; diff compares two"));
 		request->path = arg;
-		break;
-	case 'k':
-		request->naming.vmlinux = arg;
-		break;
-	case OPT_SYSTEM_MAP:
-		request->naming.system_map = arg;
 		break;
 	case 'd':
 		request->analysis.display = DISPLAY_HITM + choose(state, "--display",
@@ -172,10 +166,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		request->analysis.coalesce = parse_coalesce(state, arg);
 		request->report.verbose = true;
 		break;
-	case OPT_NO_SOURCE:
-		request->naming.no_source = true;
-		request->report.no_source = true;
-		break;
 	case OPT_JSON:
 		request->print = json_report;
 		break;
@@ -183,6 +173,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		request->print = html_report;
 		break;
 	case OPT_STDIO:
+		request->print = text_report;
+		break;
 	case 'f':
 		break;
 	default:
@@ -201,6 +193,7 @@ static const struct argp argp = {
 	"  kc2c report --by type           add up the instances of each type\n"
 	"  kc2c report -g -k vmlinux       with stacks and source lines\n"
 	"  kc2c report --html >report.html",
+	(const struct argp_child[]){ { &naming_argp }, {} },
 };
 
 int cmd_report(int argc, char **argv)
@@ -211,6 +204,7 @@ int cmd_report(int argc, char **argv)
 	int err;
 
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
+	request.report.no_source = request.naming.no_source;
 	if (!request.analysis.coalesce && (request.report.verbose || request.print == json_report))
 		request.analysis.coalesce = COALESCE_IADDR;
 

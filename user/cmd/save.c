@@ -4,22 +4,14 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "cmd/naming.h"
 #include "output/text.h"
 #include "profile/file.h"
 #include "symbols/symbols.h"
 
-enum {
-	OPT_SYSTEM_MAP = 0x200,
-	OPT_VMLINUX,
-	OPT_NO_SOURCE,
-};
-
 static const struct argp_option options_table[] = {
 	{ .doc = "The profile:", .group = 3 },
 	{ "output", 'o', "FILE", 0, "Save it here (default: " PROFILE_DEFAULT_PATH ")" },
-	{ "system-map", OPT_SYSTEM_MAP, "FILE", 0, "Take the kernel's names from this System.map" },
-	{ "vmlinux", OPT_VMLINUX, "FILE", 0, "Take types and source lines from this vmlinux" },
-	{ "no-source", OPT_NO_SOURCE, NULL, 0, "Do not look up source lines" },
 	{ "quiet", 'q', NULL, 0, "Print no progress, summary or report" },
 	{},
 };
@@ -31,6 +23,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		options->path = PROFILE_DEFAULT_PATH;
+		state->child_inputs[0] = &options->naming;
 		return 0;
 	case 'o':
 		options->path = arg;
@@ -38,21 +31,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'q':
 		options->quiet = true;
 		return 0;
-	case OPT_SYSTEM_MAP:
-		options->naming.system_map = arg;
-		return 0;
-	case OPT_VMLINUX:
-		options->naming.vmlinux = arg;
-		return 0;
-	case OPT_NO_SOURCE:
-		options->naming.no_source = true;
-		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
-const struct argp save_argp = { .options = options_table, .parser = parse_option };
+const struct argp save_argp = {
+	.options = options_table,
+	.parser = parse_option,
+	.children = (const struct argp_child[]){ { &naming_argp }, {} },
+};
 
 int save_check(const struct save_options *options)
 {
@@ -81,13 +69,21 @@ static int rescue(struct session *session, const struct profile *profile, int er
 	return fail(-err, "%s", why);
 }
 
+static void print_report(FILE *out, const struct profile *profile)
+{
+	struct analysis analysis;
+
+	analysis_init(&analysis, profile, NULL);
+	text_report(out, &analysis, &(struct report_options){});
+	fputc('\n', out);
+	analysis_free(&analysis);
+}
+
 /* Standard output belongs to the command, and a script wants no report. */
 static void tell(const struct profile *profile, const char *path)
 {
-	if (isatty(STDERR_FILENO)) {
-		report_print(stderr, profile);
-		fputc('\n', stderr);
-	}
+	if (isatty(STDERR_FILENO))
+		print_report(stderr, profile);
 	notice("%llu samples, %llu contended, in %.1f s: saved as %s", profile->stats.seen,
 	       profile->stats.contended, (double)profile->meta.duration_ns / NSEC_PER_SEC, path);
 }

@@ -6,24 +6,15 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "record/session.h"
+#include "cmd/sampling.h"
 
 static const struct argp parser = {
-	.children = (const struct argp_child[]){ { .argp = &record_argp }, {} },
+	.children = (const struct argp_child[]){ { &sampling_argp }, {} },
 	.doc = "Start recording the whole machine, and return. The module holds the recording "
 	       "until kc2c stop saves it.\v"
 	       "Example:\n"
 	       "  kc2c start -g; ./bench; kc2c stop -o bench.data",
 };
-
-static int start(struct session *session)
-{
-	const int err = session_start(session);
-
-	if (!err && session_fallback(session))
-		notice("%s", session_fallback(session));
-	return err;
-}
 
 static void leave_terminal(void)
 {
@@ -49,7 +40,7 @@ static int feed(struct session *session, int started)
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	terminated.fd = signalfd(-1, &set, SFD_CLOEXEC);
 
-	err = terminated.fd < 0 ? fail_errno("signalfd") : start(session);
+	err = terminated.fd < 0 ? fail_errno("signalfd") : sampling_start(session);
 	if (err)
 		return err;
 	leave_terminal();
@@ -91,7 +82,7 @@ int cmd_start(int argc, char **argv)
 	argp_parse(&parser, argc, argv, 0, NULL, &options);
 	err = session_create(&options, 0, SESSION_DETACHED, &session);
 	if (!err)
-		err = session_is_fed(session) ? start_feeder(session) : start(session);
+		err = session_is_fed(session) ? start_feeder(session) : sampling_start(session);
 	session_destroy(session);
 	record_options_free(&options);
 	return err;

@@ -9,7 +9,7 @@
 #define FEEDER_POLL_US 5000
 
 static const struct argp parser = {
-	.children = (const struct argp_child[]){ { .argp = &save_argp }, {} },
+	.children = (const struct argp_child[]){ { &save_argp }, {} },
 	.doc = "Stop the recording that kc2c start began, and save it. If saving fails, the "
 	       "module keeps the recording, and this can be run again.\v"
 	       "Example:\n"

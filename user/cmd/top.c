@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "cmd/naming.h"
+#include "cmd/sampling.h"
 #include "record/load.h"
-#include "record/session.h"
 #include "top/browser.h"
 #include "top/window.h"
 #include "util/text.h"
@@ -15,18 +16,12 @@
 #define MAX_WAIT_MS 250
 
 enum {
-	OPT_INTERVAL = 0x200,
-	OPT_NO_SOURCE,
-	OPT_SYSTEM_MAP,
-	OPT_VMLINUX,
+	OPT_INTERVAL = 0x100,
 };
 
 static const struct argp_option options[] = {
 	{ "input", 'i', "FILE", 0, "The same as FILE" },
 	{ "interval", OPT_INTERVAL, "SECONDS", 0, "The length of a window (default 2)" },
-	{ "no-source", OPT_NO_SOURCE, NULL, 0, "Look up no source lines, for a cheaper refresh" },
-	{ "vmlinux", OPT_VMLINUX, "FILE", 0, "Take types and source lines from this kernel" },
-	{ "system-map", OPT_SYSTEM_MAP, "FILE", 0, "Take kernel symbols from this System.map" },
 	{},
 };
 
@@ -55,6 +50,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &top->record;
+		state->child_inputs[1] = &top->naming;
 		return 0;
 	case 'i':
 	case ARGP_KEY_ARG:
@@ -65,22 +61,14 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case OPT_INTERVAL:
 		return usage_check(state,
 				   parse_double("--interval", arg, 0.1, 3600, &top->interval));
-	case OPT_NO_SOURCE:
-		top->naming.no_source = true;
-		return 0;
-	case OPT_VMLINUX:
-		top->naming.vmlinux = arg;
-		return 0;
-	case OPT_SYSTEM_MAP:
-		top->naming.system_map = arg;
-		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
 static const struct argp_child children[] = {
-	{ &record_argp, 0, "For a recording of its own:" },
+	{ &sampling_argp },
+	{ &naming_argp },
 	{},
 };
 
@@ -89,7 +77,8 @@ static const struct argp argp = {
 	parse,
 	"[FILE]",
 	"Watch contention live, or browse the profile in FILE. Joins the recording that is "
-	"running, or else starts its own. Press ? for the keys.\v"
+	"running, or else starts its own, with the options that choose samples. "
+	"Press ? for the keys.\v"
 	"Examples:\n"
 	"  kc2c top -g          live, with stacks\n"
 	"  kc2c top kc2c.data",
@@ -156,7 +145,7 @@ static int open_session(struct top *top)
 		return 0;
 	top->session = NULL;
 	err = session_create(&top->record, 0, 0, &top->session);
-	return err ?: session_start(top->session);
+	return err ?: sampling_start(top->session);
 }
 
 static int browse(struct top *top, int signals)
@@ -229,8 +218,7 @@ int cmd_top(int argc, char **argv)
 	argp_parse(&argp, argc, argv, 0, NULL, &top);
 	err = run(&top);
 	frame_free(top.frame);
-	if (top.session)
-		session_destroy(top.session);
+	session_destroy(top.session);
 	record_options_free(&top.record);
 	return err;
 }

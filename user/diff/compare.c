@@ -91,7 +91,7 @@ static const char *name_of(const struct comparison *comparison, str_id id)
 	return comparison->names.texts.items[id];
 }
 
-static void find_neighbours(const struct comparison *comparison, struct change *change,
+static void find_neighbours(const struct comparison *comparison, struct field_change *change,
 			    const struct entry *after)
 {
 	vec_for_each(id, &after->evictors) {
@@ -116,7 +116,7 @@ static void add_change(struct comparison *comparison, const struct entry *key)
 {
 	const struct entry *before = side_entry(&comparison->sides[BEFORE], key->type, key->field);
 	const struct entry *after = side_entry(&comparison->sides[AFTER], key->type, key->field);
-	struct change *change = vec_push(&comparison->changes);
+	struct field_change *change = vec_push(&comparison->changes);
 	const struct entry *witness = after;
 	bool is_minor;
 
@@ -152,7 +152,7 @@ static bool is_material(const struct side *side, const struct entry *entry)
 
 static int by_fate(const void *left, const void *right)
 {
-	const struct change *a = left, *b = right;
+	const struct field_change *a = left, *b = right;
 	const double x = max(a->rates.rate[BEFORE], a->rates.rate[AFTER]);
 	const double y = max(b->rates.rate[BEFORE], b->rates.rate[AFTER]);
 

@@ -34,7 +34,7 @@ struct rates {
 	enum trend trend;
 };
 
-struct change {
+struct field_change {
 	const char *type;
 	const char *field;
 	const char *writer; /* for false sharing and locks, the field that evicts it */
@@ -45,7 +45,7 @@ struct change {
 	VEC(const char *) neighbours; /* that evict it, and were not seen beside it before */
 };
 
-static inline bool change_is_news(const struct change *change)
+static inline bool change_is_news(const struct field_change *change)
 {
 	return change->rates.trend || change->old_kind != change->kind;
 }
@@ -58,7 +58,7 @@ struct comparison {
 	double pace; /* of sampling, after over before, where it should have been 1 */
 	struct rates total;
 	struct rates avoidable;
-	VEC(struct change) changes;
+	VEC(struct field_change) changes;
 	bool changed;
 };
 

@@ -4,12 +4,11 @@
 #include <math.h>
 
 #include "output/json.h"
-#include "output/table.h"
 #include "util/stream.h"
-#include "util/text.h"
 
 #define COMMIT_WIDTH 72
 #define OPS_SHOWN 1e6
+#define QUOTED_STAYERS 3
 
 static const char *const side_names[NR_SIDES] = { "before", "after" };
 static const char *const fate_names[NR_FATES] = { "new", "went", "stayed" };
@@ -21,7 +20,7 @@ static const char *unit_of(const struct comparison *comparison)
 	return before->nr_lines ? before->unit : comparison->sides[AFTER].analysis.summary.unit;
 }
 
-static const char *per(const struct comparison *comparison)
+static const char *rate_unit(const struct comparison *comparison)
 {
 	return comparison->per_op ? "per million operations" : "per second";
 }
@@ -49,12 +48,17 @@ static void add_rates(struct grid *grid, const struct comparison *comparison,
 		grid_cell(grid, "%+.0f%%", growth);
 }
 
-static char *field_of(const struct change *change)
+/* The field of a variable starts with its name, which is also its "type". */
+static bool names_its_type(const struct field_change *change)
 {
 	const size_t len = strlen(change->type);
 
-	/* A variable is its own field. */
-	if (!strncmp(change->field, change->type, len) && strchr(".[+", change->field[len]))
+	return !strncmp(change->field, change->type, len) && strchr(".[+", change->field[len]);
+}
+
+static char *field_of(const struct field_change *change)
+{
+	if (names_its_type(change))
 		return xstrdup(change->field);
 	return xasprintf("%s: %s", change->type, change->field);
 }
@@ -160,22 +164,23 @@ void diff_text(FILE *out, const struct comparison *comparison)
 		print_wrapped(out, i == BEFORE ? "before  " : "after   ", text, TEXT_WIDTH);
 	}
 	print_caveats(out, comparison, TEXT_WIDTH);
-	fprintf(out, "\nSampled %s %s:\n", unit_of(comparison), per(comparison));
+	fprintf(out, "\nSampled %s %s:\n", unit_of(comparison), rate_unit(comparison));
 	print_table(out, comparison);
 	print_neighbours(out, comparison, TEXT_WIDTH);
 	if (!comparison->changed)
 		fputs("\nNo change beyond noise.\n", out);
 }
 
-/* The three hottest stand for the fields that did not change. */
-static bool is_quoted(const struct comparison *comparison, const struct change *change)
+/* The hottest few stand for the fields that did not change. */
+static bool is_quoted(const struct comparison *comparison, const struct field_change *change)
 {
 	const u32 index = vec_index(&comparison->changes, change);
 
-	return change_is_news(change) || index < 3 || change[-3].fate != FATE_STAYED;
+	return change_is_news(change) || index < QUOTED_STAYERS ||
+	       change[-QUOTED_STAYERS].fate != FATE_STAYED;
 }
 
-static void tell_change(FILE *out, const struct change *change)
+static void tell_change(FILE *out, const struct field_change *change)
 {
 	static const char *const subjects[NR_SHARINGS] = {
 		[SHARING_FALSE] = "False sharing",
@@ -185,7 +190,7 @@ static void tell_change(FILE *out, const struct change *change)
 	static const char *const ends[NR_FATES] = { "is new", "is gone", "remains" };
 
 	fprintf(out, "%s on %s", subjects[change->kind], change->field);
-	if (strncmp(change->field, change->type, strlen(change->type)))
+	if (!names_its_type(change))
 		fprintf(out, " in %s", change->type);
 	if (change->writer)
 		fprintf(out, ", caused by writes to %s,", change->writer);
@@ -227,7 +232,7 @@ void diff_commit_message(FILE *out, const struct comparison *comparison)
 			  meta->command ? " under \"" : "", profile_str(profile, meta->command),
 			  meta->command ? "\"" : "", cpus_count(&side->analysis.summary.online),
 			  meta->cpu_model ? " (" : "", profile_str(profile, meta->cpu_model),
-			  meta->cpu_model ? ")" : "", unit_of(comparison), per(comparison));
+			  meta->cpu_model ? ")" : "", unit_of(comparison), rate_unit(comparison));
 	struct grid grid = {};
 
 	print_wrapped(out, "", intro, COMMIT_WIDTH);
@@ -264,7 +269,7 @@ static void put_rates(struct writer *writer, const struct rates *rates)
 	put_string(writer, "trend", trends[rates->trend]);
 }
 
-static void put_change(struct writer *writer, const struct change *change)
+static void put_change(struct writer *writer, const struct field_change *change)
 {
 	put_open(writer, NULL, '{');
 	put_string(writer, "status", fate_names[change->fate]);

@@ -31,10 +31,9 @@ static int record_plant(const struct plant *plant, struct profile *profile)
 	int err;
 
 	*vec_push(&options.pids) = plant->pid;
-	err = session_create(&options, 0, 0, &session)		 ?:
-		      record_until_enough(session)		 ?:
-		      session_profile(session, &naming, profile) ?:
-								   session_release(session);
+	err = session_create(&options, 0, 0, &session) ?: record_until_enough(session);
+	err = err ?: session_profile(session, &naming, profile);
+	err = err ?: session_release(session);
 	session_destroy(session);
 	record_options_free(&options);
 	return err;

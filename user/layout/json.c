@@ -65,21 +65,9 @@ static void put_members(struct writer *writer, const struct layout *layout)
 	put_close(writer, ']');
 }
 
-static void put_placements(struct writer *writer, const char *key, struct placements placements)
-{
-	put_open(writer, key, '{');
-	put_u64(writer, "shared", placements.shared);
-	put_u64(writer, "total", placements.total);
-	put_close(writer, '}');
-}
-
 static void put_sharing(struct writer *writer, const struct layout *layout)
 {
-	put_open(writer, "split", '{');
-	for (u32 kind = 0; kind < NR_SHARINGS; kind++)
-		put_u64(writer, sharing_name(kind), layout->split[kind]);
-	put_close(writer, '}');
-
+	json_split(writer, layout->split);
 	put_open(writer, "pairs", '[');
 	vec_for_each(clash, &layout->clashes) {
 		put_open(writer, NULL, '{');
@@ -87,8 +75,8 @@ static void put_sharing(struct writer *writer, const struct layout *layout)
 		put_string(writer, "writer", layout->spots.items[clash->writer].path);
 		put_string(writer, "victim", layout->spots.items[clash->victim].path);
 		put_u64(writer, "count", clash->count);
-		put_placements(writer, "placements",
-			       spots_together(layout, NULL, clash->writer, clash->victim));
+		json_placements(writer, "placements",
+				spots_together(layout, NULL, clash->writer, clash->victim));
 		put_close(writer, '}');
 	}
 	put_close(writer, ']');
@@ -132,8 +120,8 @@ static void put_proposal(struct writer *writer, const struct layout *layout,
 		put_open(writer, NULL, '{');
 		put_string(writer, "writer", layout->spots.items[pairing->writer].path);
 		put_string(writer, "victim", layout->spots.items[pairing->victim].path);
-		put_placements(writer, "before", pairing->before);
-		put_placements(writer, "after", pairing->after);
+		json_placements(writer, "before", pairing->before);
+		json_placements(writer, "after", pairing->after);
 		put_close(writer, '}');
 	}
 	put_close(writer, ']');

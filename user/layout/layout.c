@@ -144,12 +144,12 @@ static void add_piece(struct layout *layout, const struct member *member, u32 ba
 {
 	struct piece *last = layout->pieces.len ? &layout->pieces.items[layout->pieces.len - 1] :
 						  NULL;
-	const u32 size = type_at(layout, member->type)->size,
-		  offset = base + member->bit_offset / 8;
+	const u32 size = type_at(layout, member->type)->size;
+	const u32 offset = base + member->bit_offset / 8;
 	const u32 end = member->bit_size ?
 				base + DIV_ROUND_UP((u64)member->bit_offset + member->bit_size, 8) :
 				offset + size;
-	const u64 free = last ? ALIGN((u64)last->offset + last->size, align) : 0;
+	const u64 earliest = last ? ALIGN((u64)last->offset + last->size, align) : 0;
 
 	if (member->bit_size && last && last->members->bit_size &&
 	    last->members + last->nr_members == member) {
@@ -164,7 +164,7 @@ static void add_piece(struct layout *layout, const struct member *member, u32 ba
 		.offset = offset,
 		.size = end - offset,
 		.align = align,
-		.gap = offset > free ? offset - free : 0,
+		.gap = offset > earliest ? offset - earliest : 0,
 	};
 }
 
@@ -175,10 +175,9 @@ static void add_pieces(struct layout *layout, const struct type *type, u32 base,
 		const struct member *member = &members_of(layout, type)[i];
 		const struct type *inner = type_at(layout, member->type);
 		const u32 offset = base + member->bit_offset / 8;
+		const u32 declared = member->align ?: 1;
 		/* A bitfield may start anywhere in its word. */
-		const u32 own = member->bit_size && offset % (member->align ?: 1) ? 1 :
-				member->align					  ?:
-										    1;
+		const u32 own = member->bit_size && offset % declared ? 1 : declared;
 		const u32 needed = i ? own : max(own, align);
 
 		if (!member->name && inner->kind == TYPE_STRUCT && inner->nr_members &&
@@ -251,9 +250,9 @@ static int by_offset(const void *a, const void *b)
 {
 	const struct hit *x = a, *y = b;
 
-	return kc2c_cmp(x->offset, y->offset)			?:
-		       kc2c_cmp(y->site->count, x->site->count) ?:
-								  kc2c_cmp(x->site, y->site);
+	if (x->offset != y->offset)
+		return kc2c_cmp(x->offset, y->offset);
+	return kc2c_cmp(y->site->count, x->site->count) ?: kc2c_cmp(x->site, y->site);
 }
 
 static void add_hit(struct layout *layout, const struct hit *hit)
@@ -355,9 +354,9 @@ static int hottest_first(const void *a, const void *b)
 {
 	const struct clash *x = a, *y = b;
 
-	return kc2c_cmp(y->count, x->count)	      ?:
-		       kc2c_cmp(x->writer, y->writer) ?:
-							kc2c_cmp(x->victim, y->victim);
+	if (x->count != y->count)
+		return kc2c_cmp(y->count, x->count);
+	return kc2c_cmp(x->writer, y->writer) ?: kc2c_cmp(x->victim, y->victim);
 }
 
 /* The analysis knows an instance by the type of the object that holds it. */

@@ -348,7 +348,7 @@ static int busiest_first(const void *a, const void *b, void *spots)
 static void watch_spots(struct planner *planner)
 {
 	const struct layout *layout = planner->layout;
-	u32 *order __free = xcalloc(layout->spots.len + 1, sizeof(*order));
+	u32 *order __free = xcalloc(layout->spots.len, sizeof(*order));
 
 	for (u32 i = 0; i < layout->spots.len; i++)
 		order[i] = i;
@@ -372,8 +372,8 @@ static void pin_ends(struct planner *planner)
 static struct arrangement present(const struct layout *layout)
 {
 	struct arrangement arrangement = {
-		.slots = xcalloc(layout->pieces.len + 1, sizeof(struct slot)),
-		.offsets = xcalloc(layout->pieces.len + 1, sizeof(u32)),
+		.slots = xcalloc(layout->pieces.len, sizeof(struct slot)),
+		.offsets = xcalloc(layout->pieces.len, sizeof(u32)),
 		.size = layout->type->size,
 	};
 
@@ -392,7 +392,7 @@ static void arrangement_free(struct arrangement *arrangement)
 
 static void count_clashes(struct proposal *proposal, const struct layout *layout)
 {
-	u64 *inside __free = xcalloc(layout->pieces.len + 1, sizeof(*inside));
+	u64 *inside __free = xcalloc(layout->pieces.len, sizeof(*inside));
 
 	proposal->seen = layout->from_outside;
 	vec_for_each(clash, &layout->clashes) {

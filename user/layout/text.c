@@ -18,7 +18,6 @@ struct printer {
 	const struct layout *layout;
 	const struct profile *profile;
 	struct grid grid;
-	u32 nr_columns;
 	u32 nr_rows;
 	u64 end; /* of what has been listed */
 	u64 line; /* the last whose start has been marked */
@@ -55,7 +54,6 @@ static void start_listing(struct printer *printer, u32 shift, bool proposed)
 		grid_column(grid, "writes", COLUMN_NUMBER);
 	}
 	grid_column(grid, "member", COLUMN_NAME);
-	printer->nr_columns = grid->columns.len;
 	printer->end = 0;
 	printer->line = 0;
 	printer->shift = shift;
@@ -64,23 +62,22 @@ static void start_listing(struct printer *printer, u32 shift, bool proposed)
 /* Takes over @text, which goes in the last column. */
 static void end_row(struct printer *printer, char *text)
 {
-	while ((printer->grid.cells.len + 1) % printer->nr_columns)
-		grid_take(&printer->grid, NULL);
+	grid_skip(&printer->grid, 1);
 	grid_take(&printer->grid, text);
 	printer->nr_rows++;
 }
 
 /* Marks the hole and the line boundary, if any, that come before @offset. */
-static void advance(struct printer *printer, u64 offset, const char *hole)
+static void advance(struct printer *printer, u64 offset)
 {
 	const u32 line_size = printer->layout->analysis->line_size;
 	const u64 line = (offset + printer->shift) / line_size;
 	const u64 boundary = line * line_size - printer->shift;
 
 	if (offset > printer->end)
-		end_row(printer, xasprintf("/* %llu-byte %s */", offset - printer->end, hole));
+		end_row(printer, xasprintf("/* %llu-byte hole */", offset - printer->end));
 	printer->end = max(printer->end, offset);
-	if (line > printer->line && strcmp(hole, "padding") != 0)
+	if (line > printer->line)
 		end_row(printer, xasprintf("/* --- line %llu at %llu --- */", line, boundary));
 	printer->line = max(printer->line, line);
 }
@@ -187,7 +184,7 @@ static void list_spots(struct printer *printer, const struct piece *piece)
 			continue;
 		}
 		if (strcmp(spot->path, name) != 0) {
-			advance(printer, min_t(u64, spot->extent.offset, printer->end), "hole");
+			advance(printer, min_t(u64, spot->extent.offset, printer->end));
 			grid_cell(&printer->grid, "%u", spot->extent.offset);
 			grid_nonzero(&printer->grid, spot->extent.size);
 			put_counts(printer, &spot->heat);
@@ -220,11 +217,13 @@ static void list_present(struct printer *printer)
 
 	start_listing(printer, layout->shift, false);
 	vec_for_each(piece, &layout->pieces) {
-		advance(printer, piece->offset, "hole");
+		advance(printer, piece->offset);
 		printer->end = max_t(u64, printer->end, (u64)piece->offset + piece->size);
 		list_piece(printer, piece);
 	}
-	advance(printer, layout->type->size, "padding");
+	if (layout->type->size > printer->end)
+		end_row(printer,
+			xasprintf("/* %llu-byte padding */", layout->type->size - printer->end));
 	grid_flush(&printer->grid, printer->out, 0, TEXT_WIDTH);
 }
 
@@ -281,7 +280,7 @@ static void list_proposed(struct printer *printer, const struct proposal *propos
 		if (shown) {
 			if (skipping)
 				printer->end = offset;
-			advance(printer, offset, "hole");
+			advance(printer, offset);
 			grid_cell(&printer->grid, "%u", offset);
 			grid_cell(&printer->grid, "%u", piece->size);
 			grid_take(&printer->grid,
@@ -289,7 +288,7 @@ static void list_proposed(struct printer *printer, const struct proposal *propos
 			grid_cell(&printer->grid, "%s", use_of(layout, piece));
 			end_row(printer, piece_name(layout, piece));
 		} else if (!skipping) {
-			advance(printer, offset, "hole");
+			advance(printer, offset);
 			end_row(printer, xstrdup("..."));
 		}
 		skipping = !shown;

@@ -3,7 +3,6 @@
 
 #include "analysis/advice.h"
 #include "analysis/place.h"
-#include "output/table.h"
 
 #define MAX_PER_FIELD 4
 

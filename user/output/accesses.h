@@ -2,7 +2,7 @@
 #ifndef KC2C_OUTPUT_ACCESSES_H
 #define KC2C_OUTPUT_ACCESSES_H
 
-#include "output/text.h"
+#include "output/options.h"
 
 /* The table of who touches which field. */
 void text_accesses(FILE *out, const struct finding *finding, const struct report_options *options);

@@ -3,7 +3,7 @@
 #ifndef KC2C_OUTPUT_DETAIL_H
 #define KC2C_OUTPUT_DETAIL_H
 
-#include "output/text.h"
+#include "output/options.h"
 
 /* Every count of the recording, and of its contended lines. */
 void text_stats(FILE *out, const struct analysis *analysis);

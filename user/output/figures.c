@@ -2,7 +2,6 @@
 #include "analysis/place.h"
 #include "output/accesses.h"
 #include "output/detail.h"
-#include "output/table.h"
 #include "util/stream.h"
 
 #define MAX_SYMBOL 40
@@ -122,7 +121,7 @@ static void add_actors(struct grid *grid, const struct analysis *analysis,
 		       const struct group *access, u32 node_info)
 {
 	const u32 by = analysis->options.coalesce;
-	const struct task task = group_task(access);
+	const struct group_task task = group_task(access);
 	struct cpus cpus = {}, nodes = {};
 
 	group_where(access, &cpus, &nodes);
@@ -148,7 +147,7 @@ static void add_code(struct grid *grid, const struct analysis *analysis, const s
 {
 	const struct profile *profile = analysis->profile;
 	const struct code *code = site_code(profile, access->top);
-	const char *binary = profile_str(profile, profile->binaries.items[code->binary].path);
+	const char *binary = binary_path(profile, code->binary);
 	const bool exact = analysis->options.coalesce & COALESCE_IADDR;
 	char *by __free = access_by(analysis, access);
 
@@ -157,8 +156,9 @@ static void add_code(struct grid *grid, const struct analysis *analysis, const s
 		  exact ? text_cut(by, options->full_symbols ? UINT32_MAX : MAX_SYMBOL) : NULL);
 	grid_cell(grid, "%s",
 		  exact || analysis->options.coalesce & COALESCE_DSO ? basename(binary) : "");
-	grid_take(grid,
-		  exact && !options->no_source ? describe_source(profile, code->source) : NULL);
+	grid_take(grid, exact && code->source && !options->no_source ?
+				describe_source(profile, code->source) :
+				NULL);
 }
 
 static void add_counts(struct grid *grid, const struct finding *finding,
@@ -193,8 +193,7 @@ void text_figures(FILE *out, const struct finding *finding, const struct report_
 		grid_cell(&grid, "other");
 		grid_take(&grid, NULL);
 		add_counts(&grid, finding, &finding->other);
-		while (grid.cells.len % grid.columns.len)
-			grid_take(&grid, NULL);
+		grid_skip(&grid, 0);
 	}
 	grid_flush(&grid, out, 1, 0);
 }

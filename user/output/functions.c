@@ -2,7 +2,6 @@
 #include "output/functions.h"
 
 #include "analysis/place.h"
-#include "output/table.h"
 
 #define MAX_READERS 10
 #define MAX_RIVALS 3
@@ -11,8 +10,7 @@
 /* Takes over @text. */
 static void add_branch(struct grid *grid, u64 writes, u32 depth, char *text)
 {
-	for (u32 i = 0; i < 4; i++)
-		grid_take(grid, NULL);
+	grid_skip(grid, 2);
 	grid_count(grid, writes);
 	grid_cell(grid, "%*s%s", 2 * depth, "", text);
 	free(text);
@@ -62,7 +60,7 @@ void text_readers(FILE *out, const struct analysis *analysis, const struct reade
 	grid_column(&grid, brief ? "reader" : "reader / writer of its lines / line", COLUMN_NAME);
 	for (u32 i = 0; i < count; i++) {
 		const u32 rank = ranks ? ranks[i] : i;
-		const struct reader *reader = &readers->rows.items[rank];
+		const struct reader_function *reader = &readers->rows.items[rank];
 		struct rivals rivals;
 
 		rivals_init(&rivals, analysis, reader);
@@ -99,10 +97,8 @@ void text_functions(FILE *out, const struct analysis *analysis,
 
 static void put_function(struct writer *writer, const struct profile *profile, u32 code)
 {
-	const u32 binary = profile->codes.items[code].binary;
-
 	put_taken(writer, "symbol", code_name(profile, code));
-	put_string(writer, "binary", profile_str(profile, profile->binaries.items[binary].path));
+	put_string(writer, "binary", binary_path(profile, profile->codes.items[code].binary));
 }
 
 static void put_rival(struct writer *writer, const struct profile *profile,
@@ -130,7 +126,7 @@ void json_functions(struct writer *writer, const struct analysis *analysis, u32 
 	readers_init(&readers, analysis);
 	put_open(writer, "functions", '[');
 	for (u32 i = 0; i < min(readers.rows.len, limit); i++) {
-		const struct reader *reader = &readers.rows.items[i];
+		const struct reader_function *reader = &readers.rows.items[i];
 		struct rivals rivals;
 
 		rivals_init(&rivals, analysis, reader);

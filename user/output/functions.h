@@ -4,7 +4,7 @@
 #define KC2C_OUTPUT_FUNCTIONS_H
 
 #include "analysis/functions.h"
-#include "output/text.h"
+#include "output/options.h"
 #include "output/writer.h"
 
 /* A tree for each reader; see text_ranking() for @ranks. With @brief, only the roots. */

@@ -7,7 +7,7 @@
 #include "output/accesses.h"
 #include "output/detail.h"
 #include "output/functions.h"
-#include "output/table.h"
+#include "output/text.h"
 #include "util/stream.h"
 
 #define MAX_FINDINGS 20

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/advice.h"
 #include "analysis/place.h"
 #include "output/json.h"
 
@@ -16,6 +15,26 @@ void json_counts(struct writer *writer, const struct counts *counts)
 	for (u32 i = KC2C_INFERRED + 1; i < KC2C_NR_CLASSES; i++)
 		if (counts->of[i])
 			put_u64(writer, class_names[i].key, counts->of[i]);
+	put_close(writer, '}');
+}
+
+void json_placements(struct writer *writer, const char *key, struct placements placements)
+{
+	if (!placements.total) {
+		put_null(writer, key);
+		return;
+	}
+	put_open(writer, key, '{');
+	put_u64(writer, "shared", placements.shared);
+	put_u64(writer, "total", placements.total);
+	put_close(writer, '}');
+}
+
+void json_split(struct writer *writer, const u64 split[NR_SHARINGS])
+{
+	put_open(writer, "split", '{');
+	for (u32 kind = 0; kind < NR_SHARINGS; kind++)
+		put_u64(writer, sharing_name(kind), split[kind]);
 	put_close(writer, '}');
 }
 
@@ -70,8 +89,6 @@ static void put_end(struct writer *writer, const char *key, const char *offset_k
 
 static void put_pair(struct writer *writer, const struct finding *finding, const struct pair *pair)
 {
-	const struct placements placements = pair_placements(finding, pair);
-
 	put_open(writer, NULL, '{');
 	put_string(writer, "kind", sharing_name(pair->kind));
 	put_end(writer, "writer", "writer_offset", finding, pair->writer);
@@ -79,14 +96,7 @@ static void put_pair(struct writer *writer, const struct finding *finding, const
 	put_u64(writer, "count", pair->count);
 	put_string(writer, "reason", doubt_names[pair->doubt].key);
 	put_string(writer, "remedy", remedy_keys[pair_remedy(finding, pair)]);
-	if (placements.total) {
-		put_open(writer, "placements", '{');
-		put_u64(writer, "shared", placements.shared);
-		put_u64(writer, "total", placements.total);
-		put_close(writer, '}');
-	} else {
-		put_null(writer, "placements");
-	}
+	json_placements(writer, "placements", pair_placements(finding, pair));
 	put_close(writer, '}');
 }
 
@@ -98,10 +108,7 @@ static void put_verdict(struct writer *writer, const struct finding *finding)
 
 	put_string(writer, "verdict", verdict_names[judgement->verdict]);
 	put_string(writer, "reason", unknown ? doubt_names[judgement->doubt].key : NULL);
-	put_open(writer, "split", '{');
-	for (u32 kind = 0; kind < NR_SHARINGS; kind++)
-		put_u64(writer, sharing_name(kind), judgement->split[kind]);
-	put_close(writer, '}');
+	json_split(writer, judgement->split);
 
 	put_open(writer, "pairs", '[');
 	vec_for_each(pair, &finding->pairs)
@@ -123,8 +130,7 @@ static void put_code(struct writer *writer, const struct profile *profile, const
 
 	put_string(writer, "symbol", profile_str(profile, code->symbol));
 	put_address(writer, "ip", code->addr, true);
-	put_string(writer, "binary",
-		   profile_str(profile, profile->binaries.items[code->binary].path));
+	put_string(writer, "binary", binary_path(profile, code->binary));
 	put_taken(writer, "source", source_position(profile, code_source(profile, code), false));
 	put_open(writer, "inlined", '[');
 	for (u32 at = code->source; at; at = profile->sources.items[at].inlined_at) {
@@ -140,7 +146,7 @@ static void put_code(struct writer *writer, const struct profile *profile, const
 static void put_actors(struct writer *writer, const struct profile *profile,
 		       const struct group *access)
 {
-	const struct task task = group_task(access);
+	const struct group_task task = group_task(access);
 	struct cpus cpus = {}, nodes = {};
 
 	put_known(writer, "pid", task.pid, task.pid != KC2C_MANY_TASKS);
@@ -174,8 +180,7 @@ static void put_stacks(struct writer *writer, const struct analysis *analysis,
 			put_taken(writer, NULL,
 				  code_name(profile, profile->ids.items[stack->first + i]));
 		put_close(writer, ']');
-		put_string(writer, "cut_in",
-			   profile_str(profile, profile->binaries.items[stack->cut_in].path));
+		put_string(writer, "cut_in", binary_path(profile, stack->cut_in));
 		put_close(writer, '}');
 	}
 	put_close(writer, ']');

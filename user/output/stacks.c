@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/advice.h"
 #include "analysis/place.h"
-#include "output/accesses.h"
 #include "output/detail.h"
-#include "output/table.h"
 #include "util/stream.h"
 
 #define MAX_STACKS 3 /* for one field */
@@ -24,8 +22,7 @@ static char *describe_stack(const struct profile *profile, const struct site *si
 	}
 	if (stack->cut_in)
 		fprintf(out, " [cut in %s: rebuild it with " FRAME_POINTER_FLAG "]",
-			basename(
-				profile_str(profile, profile->binaries.items[stack->cut_in].path)));
+			basename(binary_path(profile, stack->cut_in)));
 	fclose(out);
 	return text;
 }

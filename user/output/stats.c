@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/detail.h"
-#include "output/table.h"
 
 static void add_both(struct grid *grid, const char *name, u64 all, u64 shared)
 {
@@ -34,12 +33,12 @@ static void add_llc_misses(struct grid *grid, const struct summary *summary)
 	const u64 shared = counts_llc_misses(&summary->shared);
 
 	add_both(grid, "last-level cache misses", all, shared);
-	for (u32 class = 0; class < KC2C_NR_CLASSES; class ++) {
-		if (!(KIND_LLC_MISS & KC2C_KIND(class)))
+	for (u32 i = 0; i < KC2C_NR_CLASSES; i++) {
+		if (!(KIND_LLC_MISS & KC2C_KIND(i)))
 			continue;
-		grid_cell(grid, "  %s", class_names[class].words);
-		grid_cell(grid, "%.1f%%", percent(summary->totals.of[class], all));
-		grid_cell(grid, "%.1f%%", percent(summary->shared.of[class], shared));
+		grid_cell(grid, "  %s", class_names[i].words);
+		grid_cell(grid, "%.1f%%", percent(summary->totals.of[i], all));
+		grid_cell(grid, "%.1f%%", percent(summary->shared.of[i], shared));
 	}
 }
 

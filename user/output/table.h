@@ -3,6 +3,7 @@
 #ifndef KC2C_OUTPUT_TABLE_H
 #define KC2C_OUTPUT_TABLE_H
 
+#include "util/text.h"
 #include "util/vec.h"
 
 #define TEXT_WIDTH 100
@@ -24,13 +25,15 @@ struct grid_column {
 /* All zeroes is empty. Add the columns, then the cells row by row. */
 struct grid {
 	VEC(struct grid_column) columns;
-	VEC(char *) cells;
+	VEC(char *) cells; /* NULL where empty */
 };
 
 void grid_column(struct grid *grid, const char *title, u32 flags);
 /* Takes over @text, which may be NULL. */
 void grid_take(struct grid *grid, char *text);
 #define grid_cell(grid, ...) grid_take(grid, xasprintf(__VA_ARGS__))
+/* Leaves the row empty up to its last @keep columns. */
+void grid_skip(struct grid *grid, u32 keep);
 void grid_count(struct grid *grid, u64 count);
 /* The same, but empty for 0. */
 void grid_nonzero(struct grid *grid, u64 count);
@@ -39,20 +42,5 @@ void grid_flush(struct grid *grid, FILE *out, u32 indent, u32 width);
 
 /* Breaks @text at spaces. The first line starts with @lead, and the others line up after it. */
 void print_wrapped(FILE *out, const char *lead, const char *text, u32 width);
-
-u32 text_columns(const char *text);
-/* The length in bytes of the longest start of @text that fits in @columns. */
-size_t text_fit(const char *text, u32 columns);
-/* A copy that fits, and ends in ".." if it had to be cut. The caller frees it. */
-char *text_cut(const char *text, u32 columns);
-
-struct numeral {
-	char text[sizeof("18,446,744,073,709,551,615")];
-};
-
-struct numeral numeral_of(u64 count);
-
-/* "1,234". It lasts until the end of the full expression. */
-#define grouped(count) (numeral_of(count).text)
 
 #endif

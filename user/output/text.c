@@ -6,7 +6,6 @@
 #include "output/accesses.h"
 #include "output/detail.h"
 #include "output/functions.h"
-#include "output/table.h"
 #include "util/stream.h"
 
 /* By default a finding is listed, and then explained, while both of its limits allow. */
@@ -14,36 +13,6 @@
 #define MIN_LISTED_SHARE 0.05
 #define MAX_EXPLAINED 5
 #define MIN_EXPLAINED_SHARE 3.0
-
-u32 report_width(const struct report_options *options)
-{
-	return options->width ?: TEXT_WIDTH;
-}
-
-u32 report_cut(const struct report_options *options)
-{
-	return options->full_symbols ? 0 : report_width(options);
-}
-
-u32 view_size(const struct analysis *analysis, enum view view)
-{
-	return view == VIEW_TYPE ? analysis->types.len : analysis->lines.len;
-}
-
-static u64 view_contended(const struct analysis *analysis, enum view view, u32 rank)
-{
-	return view == VIEW_TYPE ? analysis->types.items[rank].contended :
-				   analysis->lines.items[rank].contended;
-}
-
-void view_finding(struct finding *finding, const struct analysis *analysis, enum view view,
-		  u32 rank)
-{
-	if (view == VIEW_TYPE)
-		finding_of_type(finding, analysis, rank);
-	else
-		finding_of_line(finding, analysis, rank);
-}
 
 static void describe_recording(FILE *out, const struct analysis *analysis)
 {
@@ -334,13 +303,4 @@ void text_report(FILE *out, const struct analysis *analysis, const struct report
 	text_remarks(out, analysis, options);
 	if (options->stacks && analysis->lines.len && analysis->profile->stacks.len == 1)
 		fputs("Note: This profile has no stacks. Record with -g.\n", out);
-}
-
-void report_print(FILE *out, const struct profile *profile)
-{
-	struct analysis analysis;
-
-	analysis_init(&analysis, profile, NULL);
-	text_report(out, &analysis, &(struct report_options){});
-	analysis_free(&analysis);
 }

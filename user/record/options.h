@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What to record: the options that record, start and top share. */
+/* What to record. cmd/sampling.c fills it in. */
 #ifndef KC2C_RECORD_OPTIONS_H
 #define KC2C_RECORD_OPTIONS_H
 
-#include <argp.h>
 #include <sys/types.h>
 
 #include "util/cpus.h"
@@ -25,9 +24,6 @@ struct record_options {
 	char *cgroup; /* the path of its directory */
 	u64 memory;
 };
-
-/* A child parser, whose input is a struct record_options. */
-extern const struct argp record_argp;
 
 void record_options_free(struct record_options *options);
 

@@ -5,8 +5,7 @@
 #include <curses.h>
 #include <unistd.h>
 
-#include "output/detail.h"
-#include "output/table.h"
+#include "output/text.h"
 #include "top/listing.h"
 #include "util/stream.h"
 
@@ -50,7 +49,7 @@ struct browser {
 
 static const char help[] =
 	"Up Down j k PgUp PgDn Home End   move; Left and Right scroll a wide table\n"
-	"Enter                            open a finding: its fields and stacks\n"
+	"Enter, d                         open a finding: its fields and stacks\n"
 	"Esc, q                           go back; q in the list quits\n"
 	"Tab, or l t f                    by line, by type, by function\n"
 	"s                                sort by contention, writes, latency or name\n"

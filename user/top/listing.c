@@ -2,10 +2,16 @@
 #include "top/listing.h"
 
 #include "analysis/place.h"
+#include "output/text.h"
 
 #define MAX_ROWS 500
 
-const char *const order_names[NR_ORDERS] = { "contention", "writes", "latency", "name" };
+const char *const order_names[NR_ORDERS] = {
+	[ORDER_CONTENTION] = "contention",
+	[ORDER_WRITES] = "writes",
+	[ORDER_LATENCY] = "latency",
+	[ORDER_NAME] = "name",
+};
 
 static u64 name_identity(const char *name)
 {
@@ -49,7 +55,7 @@ static void add_finding(struct listing *listing, u32 rank, enum order order, con
 
 static void add_reader(struct listing *listing, u32 rank, enum order order, const char *filter)
 {
-	const struct reader *reader = &listing->readers.rows.items[rank];
+	const struct reader_function *reader = &listing->readers.rows.items[rank];
 	char *name __free = code_name(listing->analysis->profile, reader->code);
 	struct rivals rivals;
 

@@ -18,7 +18,7 @@ extern const char *const order_names[NR_ORDERS];
 struct listing_row {
 	u32 rank;
 	u64 identity; /* lasts from one profile of a recording to the next */
-	u64 weight;
+	u64 weight; /* by which it is sorted */
 	char *name;
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "top/window.h"
 
-#include "analysis/sharing.h"
+#include "analysis/counts.h"
 
 /* What the earlier profile had of a site, and has not been taken off yet. */
 struct debt {

@@ -5,9 +5,7 @@ FILE *xmemstream(char **text, size_t *size)
 {
 	FILE *stream = open_memstream(text, size);
 
-	if (!stream) {
-		notice("out of memory");
-		exit(EXIT_FAILURE);
-	}
+	if (!stream)
+		out_of_memory();
 	return stream;
 }
