@@ -4,6 +4,7 @@
 #include "lib/outputs.h"
 #include "output/html.h"
 #include "output/json.h"
+#include "output/text.h"
 #include "perfdata/perfdata.h"
 #include "profile/file.h"
 #include "profile/sections.h"
