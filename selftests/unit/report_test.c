@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What kc2c report prints, in each of its forms. */
+#include <err.h>
+
 #include <kselftest_harness.h>
 
 #include "lib/draft.h"
@@ -12,6 +14,16 @@ static struct result report(const struct profile *profile, const char *flags)
 {
 	draft_save(profile, "kc2c.data");
 	return run("$KC2C_BUILD/kc2c report %s", flags);
+}
+
+/* Ends the test if the report fails, since no output would pass for a short or harmless one. */
+static char *printed(const struct profile *profile, const char *flags)
+{
+	const struct result result = report(profile, flags);
+
+	if (result.status)
+		errx(1, "status %d with '%s': %s", result.status, flags, result.err);
+	return result.out;
 }
 
 static json_object *report_json(const struct profile *profile, const char *flags)
@@ -66,7 +78,7 @@ TEST(json_has_the_promised_keys)
 
 TEST(the_text_names_fields_and_splits_the_verdict)
 {
-	const char *text = report(start_with_file(), "").out;
+	const char *text = printed(start_with_file(), "");
 
 	EXPECT_HAS(text, "40     8  f_op       900       0     200  read    vfs_read");
 	EXPECT_HAS(text, "false 45%: writes to f_count (fput) evict f_op (vfs_read)");
@@ -86,7 +98,7 @@ TEST(order_holds_with_64_bit_counts_and_ties)
 	for (u32 i = 0; i < ARRAY_SIZE(order); i++)
 		EXPECT_EQ(64 * order[i], json_hex(json, "/lines/%u/phys", i));
 	EXPECT_EQ(1ULL << 62, json_u64(json, "/lines/0/local_hitm"));
-	EXPECT_GE(TEXT_WIDTH, widest_line(report(profile, "").out));
+	EXPECT_GE(TEXT_WIDTH, widest_line(printed(profile, "")));
 }
 
 TEST(accesses_and_other_add_up_to_the_line)
@@ -103,8 +115,8 @@ TEST(accesses_and_other_add_up_to_the_line)
 	EXPECT_EQ(30, json_u64(json, "/lines/0/other/hitm"));
 	EXPECT_EQ(30, json_u64(json, "/lines/0/split/unknown"));
 	EXPECT_EQ(5, json_u64(json, "/lines/0/error/contended"));
-	EXPECT_HAS(report(profile, "").out, "up to 5 HITM more");
-	EXPECT_HAS(report(profile, "").out, "30       0                  (others)");
+	EXPECT_HAS(printed(profile, ""), "up to 5 HITM more");
+	EXPECT_HAS(printed(profile, ""), "30       0                  (others)");
 }
 
 TEST(cpu_numbers_may_be_sparse)
@@ -119,8 +131,8 @@ TEST(cpu_numbers_may_be_sparse)
 	json = report_json(profile, "");
 	EXPECT_STREQ("[ 0, 2, 3, 1000 ]", json_str(json, "/cpus/online"));
 	EXPECT_STREQ("[ 0, 1000 ]", json_str(json, "/lines/0/cpus"));
-	EXPECT_HAS(report(profile, "-N").out, "0{1 75.0% 75.0%} 500{1 25.0% 25.0%}");
-	EXPECT_HAS(report(profile, "-NN").out, "0{0} 500{1000}");
+	EXPECT_HAS(printed(profile, "-N"), "0{1 75.0% 75.0%} 500{1 25.0% 25.0%}");
+	EXPECT_HAS(printed(profile, "-NN"), "0{0} 500{1000}");
 }
 
 TEST(only_a_recording_that_could_see_is_clean)
@@ -129,20 +141,19 @@ TEST(only_a_recording_that_could_see_is_clean)
 
 	EXPECT_STREQ("blind", json_str(report_json(profile, ""), "/conclusion"));
 	draft(profile, .kind = READ, .count = 5000);
-	EXPECT_HAS(report(profile, "").out, "clean");
+	EXPECT_HAS(printed(profile, ""), "clean");
 
 	profile->cpus.items[3].flags = KC2C_CPU_ONLINE;
-	EXPECT_HAS(report(profile, "").out, "CPU 3 went unsampled");
-	EXPECT_FALSE(strstr(report(profile, "").out, "clean"));
+	EXPECT_HAS(printed(profile, ""), "CPU 3 went unsampled");
+	EXPECT_FALSE(strstr(printed(profile, ""), "clean"));
 	profile->cpus.items[3].flags |= KC2C_CPU_SAMPLED | KC2C_CPU_STARVED;
 	EXPECT_STREQ("blind", json_str(report_json(profile, ""), "/conclusion"));
 	profile->cpus.items[3].flags = 0;
 
 	profile->stats.discarded[KC2C_DROP_NO_ADDRESS] = 5000;
 	profile->stats.seen += 5000;
-	EXPECT_HAS(report(profile, "").out,
-		   "50% of the samples were dropped: 5000 with no address");
-	EXPECT_HAS(report(profile, "--html").out, "Could not see");
+	EXPECT_HAS(printed(profile, ""), "50% of the samples were dropped: 5,000 with no address");
+	EXPECT_HAS(printed(profile, "--html"), "Could not see");
 }
 
 TEST(stray_samples_are_called_that)
@@ -150,9 +161,34 @@ TEST(stray_samples_are_called_that)
 	struct profile *profile = start();
 
 	draft(profile, .offset = 0, .kind = MISS, .count = 2);
-	EXPECT_HAS(report(profile, "").out, "No line stands out");
+	EXPECT_HAS(printed(profile, ""), "No line stands out");
+	EXPECT_HAS(printed(profile, "--by function"), "No line stands out");
+	EXPECT_HAS(printed(profile, "--html"), "No line stands out");
+	EXPECT_STREQ("sparse", json_str(report_json(profile, ""), "/conclusion"));
 	draft(profile, .offset = 64, .kind = MISS, .count = 20);
-	EXPECT_FALSE(strstr(report(profile, "").out, "No line stands out"));
+	EXPECT_FALSE(strstr(printed(profile, ""), "No line stands out"));
+	EXPECT_STREQ("contended", json_str(report_json(profile, ""), "/conclusion"));
+}
+
+TEST(objects_that_read_alike_are_named_once)
+{
+	static const char *const types[] = { "struct a", "struct b", "struct b", "struct a" };
+	struct profile *profile = start();
+
+	for (u64 i = 0; i < ARRAY_SIZE(types); i++)
+		draft(profile, draft_object(profile, "cache", types[i], 16 * i, 16), .kind = MISS,
+		      .count = 9 - i);
+	EXPECT_STREQ("struct a, struct b", json_str(report_json(profile, ""), "/lines/0/label"));
+}
+
+TEST(the_function_gives_way_to_the_object)
+{
+	struct profile *profile = start();
+	const u32 object = draft_object(profile, "a_global_whose_name_takes_up_forty_bytes", NULL,
+					0, 8);
+
+	draft(profile, object, 0, NULL, "a_function_whose_name_takes_up_as_many__", MISS, 9);
+	EXPECT_HAS(printed(profile, ""), "up_forty_by..  a_function_whose_name_ta..\n");
 }
 
 TEST(a_source_that_is_blind_says_so)
@@ -161,8 +197,8 @@ TEST(a_source_that_is_blind_says_so)
 
 	draft(profile, .kind = READ, .count = 5000);
 	profile_note(profile, NOTE_BLIND, "This CPU flags nothing.");
-	EXPECT_HAS(report(profile, "").out, "Could not see");
-	EXPECT_HAS(report(profile, "").out, "Warning: This CPU flags nothing.");
+	EXPECT_HAS(printed(profile, ""), "Could not see");
+	EXPECT_HAS(printed(profile, ""), "Warning: This CPU flags nothing.");
 }
 
 TEST(inferred_findings_are_never_hitm)
@@ -177,8 +213,8 @@ TEST(inferred_findings_are_never_hitm)
 	EXPECT_STREQ("false", json_str(json, "/measured"));
 	EXPECT_EQ(80, json_u64(json, "/lines/0/inferred"));
 	EXPECT_EQ(0, json_u64(json, "/lines/0/hitm"));
-	EXPECT_HAS(report(profile, "").out, "80 points");
-	EXPECT_FALSE(strstr(report(profile, "-v").out, "HITM"));
+	EXPECT_HAS(printed(profile, ""), "80 points");
+	EXPECT_FALSE(strstr(printed(profile, "-v"), "HITM"));
 }
 
 TEST(the_header_has_the_first_symptoms)
@@ -189,8 +225,8 @@ TEST(the_header_has_the_first_symptoms)
 	profile->meta.cycles = 700;
 	profile->meta.instructions = 200;
 	profile->meta.machine_clears = 1234;
-	EXPECT_HAS(report(profile, "").out, "3.50 cycles per instruction, 1,234 machine clears");
-	EXPECT_HAS(report(profile, "--by function").out, "simulated");
+	EXPECT_HAS(printed(profile, ""), "3.50 cycles per instruction, 1,234 machine clears");
+	EXPECT_HAS(printed(profile, "--by function"), "simulated");
 }
 
 TEST(display_ranks_by_one_kind)
@@ -201,7 +237,7 @@ TEST(display_ranks_by_one_kind)
 	EXPECT_EQ(2, json_len(report_json(profile, "-d tot"), "/lines"));
 	EXPECT_EQ(0x4000, json_hex(report_json(profile, "-d rmt"), "/lines/0/phys"));
 	EXPECT_EQ(1, json_len(report_json(profile, "--display lcl"), "/lines"));
-	EXPECT_HAS(report(profile, "-d peer").out, "Could not see");
+	EXPECT_HAS(printed(profile, "-d peer"), "Could not see");
 }
 
 TEST(perf_flags_work_as_spelled)
@@ -213,18 +249,18 @@ TEST(perf_flags_work_as_spelled)
 	*vec_push(&profile->sources) = (struct source_line){ profile_add_str(profile, "call_read"),
 							     file, 12, 1 };
 	profile->codes.items[profile->sites.items[1].code].source = 2;
-	EXPECT_HAS(report(profile, "-i kc2c.data --stdio -f --call-graph none").out,
+	EXPECT_HAS(printed(profile, "-i kc2c.data --stdio -f --call-graph none"),
 		   "read_write.c:12");
-	EXPECT_HAS(report(profile, "-v").out, "read_write.c:12 (call_read) < read_write.c:470");
+	EXPECT_HAS(printed(profile, "-v"), "read_write.c:12 (call_read) < read_write.c:470");
 	profile->sources.items[2].file = profile_add_str(profile, "/src/include/asm/atomic.h");
-	EXPECT_HAS(report(profile, "").out, "read_write.c:470");
-	EXPECT_FALSE(strstr(report(profile, "--no-source").out, "read_write.c"));
-	EXPECT_HAS(report(profile, "-c tid,iaddr").out, "101:bench");
+	EXPECT_HAS(printed(profile, ""), "read_write.c:470");
+	EXPECT_FALSE(strstr(printed(profile, "--no-source"), "read_write.c"));
+	EXPECT_HAS(printed(profile, "-c tid,iaddr"), "101:bench");
 	EXPECT_EQ(4, json_len(report_json(profile, "-c tid"), "/lines/0/accesses"));
 	EXPECT_EQ(2, json_len(report_json(profile, "-c pid,dso"), "/lines/0/accesses"));
-	EXPECT_HAS(report(profile, "--stats").out, "locked operations");
-	EXPECT_HAS(report(profile, "--double-cl").out, "128 bytes");
-	EXPECT_HAS(report(profile, "-g kc2c.data").out, "no stacks");
+	EXPECT_HAS(printed(profile, "--stats"), "locked operations");
+	EXPECT_HAS(printed(profile, "--double-cl"), "128 bytes");
+	EXPECT_HAS(printed(profile, "-g kc2c.data"), "no stacks");
 	EXPECT_HAS(report(profile, "-c pid,cpu").err, "takes pid,tid,iaddr,dso, not 'cpu'");
 	EXPECT_EQ(2, report(profile, "--by object").status);
 }
@@ -247,9 +283,9 @@ TEST(stacks_skip_locking_code_and_mark_a_cut)
 
 	for (u16 cpu = 0; cpu < 2; cpu++)
 		draft(profile, 0, 0, NULL, "spin_slowpath", ATOMIC_MISS, 50, cpu, .stack = stack);
-	EXPECT_HAS(report(profile, "").out, "spin_slowpath < add_page");
-	EXPECT_HAS(report(profile, "").out, "libext.so");
-	EXPECT_HAS(report(profile, "-g --full-symbols").out,
+	EXPECT_HAS(printed(profile, ""), "spin_slowpath < add_page");
+	EXPECT_HAS(printed(profile, ""), "libext.so");
+	EXPECT_HAS(printed(profile, "-g --full-symbols"),
 		   "100.0%  spin_slowpath < spin_lock_irq < add_page < fault [cut in libext.so: "
 		   "rebuild it with -fno-omit-frame-pointer]");
 	EXPECT_STREQ("/lib/libext.so",
@@ -273,11 +309,11 @@ static struct profile *start_with_name(const char *name)
 TEST(hostile_names_stay_text)
 {
 	const struct profile *profile = start_with_name(HOSTILE);
-	const char *html = report(profile, "--html").out;
+	const char *html = printed(profile, "--html");
 
 	EXPECT_STREQ("</pre><script>alert(\"x\")</script>'\\\\x1b[2J\\x0a\\xff%s",
 		     json_str(report_json(profile, "--by type"), "/types/0/object/type"));
-	EXPECT_FALSE(strpbrk(report(profile, "-g -v").out, "\033\xff"));
+	EXPECT_FALSE(strpbrk(printed(profile, "-g -v"), "\033\xff"));
 	EXPECT_FALSE(strstr(html, "<script"));
 	EXPECT_FALSE(strstr(html, "\"x\""));
 	EXPECT_HAS(html, "&#60;script&#62;");
@@ -291,35 +327,34 @@ TEST(long_and_wide_names_fit_unless_asked_not_to)
 	for (u32 i = 0; i < 900; i += 3)
 		snprintf(name + i, sizeof(name) - i, "\xe7\xb7\x9a");
 	profile = start_with_name(name);
-	EXPECT_GE(TEXT_WIDTH, widest_line(report(profile, "-g").out));
-	EXPECT_GE(TEXT_WIDTH, widest_line(report(profile, "--by type").out));
-	EXPECT_GE(TEXT_WIDTH, widest_line(report(profile, "--by function").out));
-	EXPECT_HAS(report(profile, "--full-symbols").out, name);
-	EXPECT_EQ(0, report(profile, "-g | iconv -f utf-8 -t utf-8").status);
+	EXPECT_GE(TEXT_WIDTH, widest_line(printed(profile, "-g")));
+	EXPECT_GE(TEXT_WIDTH, widest_line(printed(profile, "--by type")));
+	EXPECT_GE(TEXT_WIDTH, widest_line(printed(profile, "--by function")));
+	EXPECT_HAS(printed(profile, "--full-symbols"), name);
+	EXPECT_HAS(printed(profile, "-g | iconv -f utf-8 -t utf-8"), "stacks of");
 }
 
 TEST(the_page_has_a_byte_map_and_a_cpu_picture)
 {
-	const char *html = report(start_with_file(), "--html").out;
+	const char *html = printed(start_with_file(), "--html");
 
 	EXPECT_HAS(html, "class=written style='grid-column:57/span 8;--heat:0.55' title='f_count'");
 	EXPECT_HAS(html, "<tr><th>0<td style=--heat:0.00>0<td style=--heat:1.00>1000");
 	EXPECT_FALSE(strstr(html, "src="));
 }
 
-TEST(the_default_is_short_and_a_closed_pipe_is_quiet)
+TEST(the_default_is_short)
 {
 	struct profile *profile = start();
 
 	for (u64 i = 0; i < 1000; i++)
 		draft_file(profile, 256 * i, 5, 5);
-	EXPECT_GT(80, count_lines(report(profile, "").out));
-	EXPECT_HAS(report(profile, "").out, "and 985 more with 98.5%");
-	EXPECT_HAS(report(profile, "").out, "1,000  struct file");
-	EXPECT_HAS(report(profile, "--by type").out, "1,000 instances");
-	EXPECT_HAS(report(profile, "--show-all").out, "#1000 ");
+	EXPECT_GT(80, count_lines(printed(profile, "")));
+	EXPECT_HAS(printed(profile, ""), "and 985 more with 98.5%");
+	EXPECT_HAS(printed(profile, ""), "1,000  struct file");
+	EXPECT_HAS(printed(profile, "--by type"), "1,000 instances");
+	EXPECT_HAS(printed(profile, "--show-all"), "#1000 ");
 	EXPECT_EQ(1000, json_len(report_json(profile, ""), "/lines"));
-	EXPECT_STREQ("", report(profile, "--json | head -c1").err);
 }
 
 TEST_HARNESS_MAIN

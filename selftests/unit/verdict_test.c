@@ -183,6 +183,17 @@ TEST_F(line, a_reader_beside_a_lock_is_not_its_holder)
 	EXPECT_SAYS(judge(self->p), "take the line from users of mode (check) (200 HITM)");
 }
 
+TEST_F(line, a_holder_that_hardly_suffers_goes_unmentioned)
+{
+	for (u16 cpu = 0; cpu < 2; cpu++) {
+		add_lock(self->p, self->s, "lock", cpu);
+		BUMP(self->s, 8, "count", "update", .count = 10, .cpu = cpu);
+	}
+	draft(self->p, self->s, 16, "mode", "check", MISS, 20000, 2);
+	EXPECT_SAYS(judge(self->p),
+		    "take the line from users of mode (check) and count (update) (19,374");
+}
+
 TEST_F(line, locking_code_tells_a_lock_without_types)
 {
 	for (u16 cpu = 0; cpu < 2; cpu++) {

@@ -3,6 +3,7 @@
 
 #include "analysis/place.h"
 #include "util/stream.h"
+#include "util/text.h"
 
 #define MAX_FIELDS 3
 #define MAX_FUNCTIONS 2
@@ -288,19 +289,24 @@ static void tell_lock(FILE *out, const struct finding *finding, const struct pai
 	vec_for_each(pair, &finding->pairs)
 		if (pair->kind == SHARING_LOCK)
 			add_to_lock_story(finding, &story, pair);
+	if (story.holder + story.waiters < story.bystanders / NEGLIGIBLE)
+		story.held.len = 0;
+	if (story.bystanders < (story.holder + story.waiters) / NEGLIGIBLE)
+		story.beside.len = 0;
+
 	fputs("waiters on ", out);
 	print_ends(out, finding, &story.locks, false);
 	fputs(" take the line from ", out);
 	if (story.held.len) {
 		fputs("the holder, which writes ", out);
 		print_ends(out, finding, &story.held, true);
-		fprintf(out, " (%llu %s for the holder, %llu for waiters)%s", story.holder, unit,
-			story.waiters, story.beside.len ? ", and from " : "");
+		fprintf(out, " (%s %s for the holder, %s for waiters)%s", grouped(story.holder),
+			unit, grouped(story.waiters), story.beside.len ? ", and from " : "");
 	}
 	if (story.beside.len) {
 		fputs("users of ", out);
 		print_ends(out, finding, &story.beside, false);
-		fprintf(out, " (%llu %s)", story.bystanders, unit);
+		fprintf(out, " (%s %s)", grouped(story.bystanders), unit);
 	}
 	fprintf(out, ". Give %s a cache line of its own.", lock);
 	print_placements(out, finding, top);

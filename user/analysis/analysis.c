@@ -98,9 +98,8 @@ void analysis_init(struct analysis *analysis, const struct profile *profile,
 		summary_add_span(&analysis->summary, profile, &hot->span,
 				 analysis->options.display);
 	}
-	analysis->summary.is_sparse = analysis->lines.len &&
-				      analysis->lines.items[0].contended < MIN_CONFIRMED;
-	summary_conclude(&analysis->summary, profile);
+	summary_conclude(&analysis->summary, profile,
+			 analysis->lines.len ? analysis->lines.items[0].contended : 0);
 	rank_types(analysis);
 }
 

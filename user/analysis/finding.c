@@ -3,6 +3,7 @@
 
 #include "analysis/place.h"
 #include "analysis/pool.h"
+#include "util/stream.h"
 
 #define MAX_LABEL_OBJECTS 3
 #define MIN_SHARE 2.0
@@ -165,28 +166,34 @@ static void find_objects(struct finding *finding)
 	vec_free(&tallies);
 }
 
+/* Its hottest objects. Those that read alike are named once. */
 static char *line_label(const struct finding *finding)
 {
-	char *label = NULL;
-	u32 shown = 0;
+	char *names[MAX_LABEL_OBJECTS + 1], *label = NULL;
+	u32 count = 0;
+	size_t size;
+	FILE *out = xmemstream(&label, &size);
 
-	vec_for_each(site, &finding->objects) {
-		char *name __free = site_object_label(finding->analysis->profile, *site, true);
-		char *before __free = label;
+	for (u32 i = 0; i < finding->objects.len && count < ARRAY_SIZE(names); i++) {
+		char *name = site_object_label(finding->analysis->profile,
+					       finding->objects.items[i], true);
+		u32 same = 0;
 
-		if (!before) {
-			label = xstrdup(name);
-		} else if (!strcmp(before, name)) {
-			label = xstrdup(before);
-			continue;
-		} else {
-			label = xasprintf("%s, %s", before,
-					  shown < MAX_LABEL_OBJECTS ? name : "...");
-		}
-		if (shown++ == MAX_LABEL_OBJECTS)
-			break;
+		while (same < count && strcmp(names[same], name) != 0)
+			same++;
+		if (same < count)
+			free(name);
+		else
+			names[count++] = name;
 	}
-	return label ?: xstrdup("no detail kept");
+	for (u32 i = 0; i < count; i++) {
+		fprintf(out, "%s%s", i ? ", " : "", i < MAX_LABEL_OBJECTS ? names[i] : "...");
+		free(names[i]);
+	}
+	if (!count)
+		fputs("no detail kept", out);
+	fclose(out);
+	return label;
 }
 
 void finding_of_line(struct finding *finding, const struct analysis *analysis, u32 rank)

@@ -3,6 +3,7 @@
 
 #include "analysis/place.h"
 #include "util/stream.h"
+#include "util/text.h"
 
 /* With none contended among this many loads, under 3% are, 19 times in 20. */
 #define MIN_LOADS_FOR_CLEAN 100
@@ -30,7 +31,7 @@ static const char *unit_of(const struct profile *profile, enum display display)
 	return of[KC2C_LOCAL_HITM] || of[KC2C_REMOTE_HITM] ? "HITM+peer" : "peer loads";
 }
 
-static void sort_cpus(struct summary *summary, const struct profile *profile)
+static void classify_cpus(struct summary *summary, const struct profile *profile)
 {
 	vec_for_each(row, &profile->cpus) {
 		const u32 cpu = vec_index(&profile->cpus, row);
@@ -55,7 +56,7 @@ void summary_init(struct summary *summary, const struct profile *profile, enum d
 	summary->dropped = stats_dropped(&profile->stats);
 	if (profile->meta.instructions)
 		summary->cpi = (double)profile->meta.cycles / profile->meta.instructions;
-	sort_cpus(summary, profile);
+	classify_cpus(summary, profile);
 }
 
 void summary_add_span(struct summary *summary, const struct profile *profile,
@@ -103,8 +104,9 @@ static void remark_on_drops(struct summary *summary, const struct kc2c_stats *st
 	for (u32 i = KC2C_FIRST_DROP; i < KC2C_NR_DISCARDS; i++) {
 		if (!stats->discarded[i])
 			continue;
-		fprintf(out, "%s %llu %s", separator, stats->discarded[i], discard_names[i].words);
-		separator = ",";
+		fprintf(out, "%s %s %s", separator, grouped(stats->discarded[i]),
+			discard_names[i].words);
+		separator = ";";
 	}
 	fprintf(out, ".%s", stats->discarded[KC2C_DROP_TABLE_FULL] ? " Raise --mem." : "");
 	fclose(out);
@@ -124,12 +126,12 @@ static void remark_on_source(struct summary *summary, const struct profile *prof
 	remark_on_drops(summary, stats);
 	if (stats->throttled)
 		remark(summary, NOTE_SOURCE,
-		       xasprintf("The kernel throttled sampling %llu times. Lower -F or raise -c.",
-				 stats->throttled));
+		       xasprintf("The kernel throttled sampling %s times. Lower -F or raise -c.",
+				 grouped(stats->throttled)));
 	if (stats->stacks_lost)
 		remark(summary, NOTE_SOURCE,
-		       xasprintf("%llu samples lost their stack for lack of room. Raise --mem.",
-				 stats->stacks_lost));
+		       xasprintf("%s samples lost their stack for lack of room. Raise --mem.",
+				 grouped(stats->stacks_lost)));
 }
 
 static void remark_on_cuts(struct summary *summary, const struct profile *profile)
@@ -154,12 +156,12 @@ static void remark_on_silence(struct summary *summary, const struct profile *pro
 
 	if (summary->totals.contended)
 		remark(summary, NOTE_BLIND,
-		       xasprintf("%llu contended samples had no address or found no room.",
-				 summary->totals.contended));
+		       xasprintf("%s contended samples had no address or found no room.",
+				 grouped(summary->totals.contended)));
 	else if (profile->stats.contended)
 		remark(summary, NOTE_BLIND,
-		       xasprintf("%llu samples are contended in another way. Leave out --display.",
-				 profile->stats.contended));
+		       xasprintf("%s samples are contended in another way. Leave out --display.",
+				 grouped(profile->stats.contended)));
 	/* The software source keeps only suspects, and notes its own blindness. */
 	else if (!(flags & PROFILE_MEASURED))
 		return;
@@ -171,14 +173,17 @@ static void remark_on_silence(struct summary *summary, const struct profile *pro
 		       xasprintf("Only %llu loads were sampled. Record for longer.", loads));
 }
 
-void summary_conclude(struct summary *summary, const struct profile *profile)
+void summary_conclude(struct summary *summary, const struct profile *profile, u64 hottest)
 {
 	vec_for_each(note, &profile->notes)
 		remark(summary, note->kind, xstrdup(profile_str(profile, note->text)));
 	remark_on_source(summary, profile);
 	remark_on_cuts(summary, profile);
-	if (summary->nr_lines)
+	if (hottest) {
+		summary->conclusion = hottest < MIN_CONFIRMED ? CONCLUSION_SPARSE :
+								CONCLUSION_CONTENDED;
 		return;
+	}
 
 	remark_on_silence(summary, profile);
 	summary->conclusion = CONCLUSION_CLEAN;

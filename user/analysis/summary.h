@@ -8,6 +8,7 @@
 
 enum conclusion {
 	CONCLUSION_CONTENDED,
+	CONCLUSION_SPARSE, /* no line has enough contention for a verdict */
 	CONCLUSION_CLEAN,
 	CONCLUSION_BLIND, /* nothing was found, but something could have been missed */
 };
@@ -31,14 +32,14 @@ struct summary {
 	struct cpus uncovered;
 	struct cpus starved;
 	enum conclusion conclusion;
-	bool is_sparse; /* no line has enough contention for a verdict */
 	VEC(struct remark) remarks; /* the profile's notes and our own */
 };
 
 void summary_init(struct summary *summary, const struct profile *profile, enum display display);
 void summary_add_span(struct summary *summary, const struct profile *profile,
 		      const struct span *span, enum display display);
-void summary_conclude(struct summary *summary, const struct profile *profile);
+/* @hottest is the contention of the first line, or 0. */
+void summary_conclude(struct summary *summary, const struct profile *profile, u64 hottest);
 void summary_free(struct summary *summary);
 
 #endif

@@ -270,14 +270,14 @@ void html_report(FILE *out, const struct analysis *analysis, const struct report
 			remark->kind == NOTE_BLIND ? "<p class=warning>Warning: " : "<p>Note: ",
 			xstrdup(remark->text), "\n");
 
+	if (text_conclusion(analysis))
+		fprintf(out, "<p><b>%s</b>\n", text_conclusion(analysis));
 	if (analysis->lines.len) {
 		print_traffic(out, analysis, 0, analysis->lines.len);
 		print_view(out, analysis, VIEW_LINE, &wide);
 		print_view(out, analysis, VIEW_TYPE, &wide);
 		text_functions(capture(&text), analysis, &wide);
 		release(out, "<h2>Functions</h2><pre>", &text, "</pre>\n");
-	} else {
-		fprintf(out, "<p><b>%s</b>\n", text_conclusion(analysis));
 	}
 	text_stats(capture(&text), analysis);
 	release(out, "<h2>Statistics</h2><pre>", &text, "</pre>\n</html>\n");

@@ -7,6 +7,7 @@ static void put_recording(struct writer *writer, const struct analysis *analysis
 {
 	static const char *const conclusions[] = {
 		[CONCLUSION_CONTENDED] = "contended",
+		[CONCLUSION_SPARSE] = "sparse",
 		[CONCLUSION_CLEAN] = "clean",
 		[CONCLUSION_BLIND] = "blind",
 	};

@@ -41,6 +41,11 @@ void grid_nonzero(struct grid *grid, u64 count)
 	grid_take(grid, count ? xstrdup(grouped(count)) : NULL);
 }
 
+static u32 bulk(const struct grid_column *column)
+{
+	return column->width + (column->flags & COLUMN_MINOR ? column->width / 2 : 0);
+}
+
 static void shrink(struct grid *grid, u32 indent, u32 width)
 {
 	u64 total = indent;
@@ -55,7 +60,8 @@ static void shrink(struct grid *grid, u32 indent, u32 width)
 
 		vec_for_each(column, &grid->columns)
 			if (column->used && (column->flags & COLUMN_CUT) &&
-			    column->width > (widest ? widest->width : MIN_CUT_WIDTH))
+			    column->width > MIN_CUT_WIDTH &&
+			    (!widest || bulk(column) > bulk(widest)))
 				widest = column;
 		if (!widest)
 			break;

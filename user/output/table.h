@@ -13,7 +13,8 @@ enum column_flags {
 	COLUMN_LEFT = 1 << 0,
 	COLUMN_CUT = 1 << 1, /* the widest such column gives way first */
 	COLUMN_NAME = COLUMN_LEFT | COLUMN_CUT,
-	COLUMN_OPTIONAL = 1 << 2, /* left out if every cell is empty */
+	COLUMN_MINOR = 1 << 2, /* gives way as if it were half as wide again */
+	COLUMN_OPTIONAL = 1 << 3, /* left out if every cell is empty */
 };
 
 struct grid_column {

@@ -136,7 +136,7 @@ void text_ranking(FILE *out, const struct analysis *analysis, const struct repor
 	grid_column(&grid, "CPUs", COLUMN_NUMBER);
 	grid_column(&grid, "instances", COLUMN_OPTIONAL);
 	grid_column(&grid, options->view == VIEW_TYPE ? "type" : "object", COLUMN_NAME);
-	grid_column(&grid, "mostly in", COLUMN_NAME);
+	grid_column(&grid, "mostly in", COLUMN_NAME | COLUMN_MINOR);
 	for (u32 i = 0; i < count; i++) {
 		const u32 rank = ranks ? ranks[i] : i;
 		struct finding finding;
@@ -204,9 +204,14 @@ void text_remarks(FILE *out, const struct analysis *analysis, const struct repor
 
 const char *text_conclusion(const struct analysis *analysis)
 {
-	if (analysis->summary.conclusion == CONCLUSION_CLEAN)
-		return "No contended cache line: the recording is clean.";
-	return "Could not see whether any cache line is contended.";
+	static const char *const sentences[] = {
+		[CONCLUSION_CONTENDED] = NULL,
+		[CONCLUSION_SPARSE] = "No line stands out: each has a few stray samples at most.",
+		[CONCLUSION_CLEAN] = "No contended cache line: the recording is clean.",
+		[CONCLUSION_BLIND] = "Could not see whether any cache line is contended.",
+	};
+
+	return sentences[analysis->summary.conclusion];
 }
 
 static u32 how_many(const struct analysis *analysis, const struct report_options *options,
@@ -271,8 +276,6 @@ static void print_findings(FILE *out, const struct analysis *analysis,
 	const u32 explained = how_many(analysis, options, MAX_EXPLAINED,
 				       least_explained(analysis, options->view));
 
-	if (analysis->summary.is_sparse)
-		fputs("No line stands out: each has a few stray samples at most.\n\n", out);
 	text_ranking(out, analysis, options, NULL, listed);
 	print_rest(out, analysis, options->view, listed);
 	print_types_if_spread(out, analysis, options, listed);
@@ -286,18 +289,28 @@ static void print_findings(FILE *out, const struct analysis *analysis,
 	}
 }
 
+static void print_view(FILE *out, const struct analysis *analysis,
+		       const struct report_options *options)
+{
+	const char *conclusion = text_conclusion(analysis);
+
+	if (conclusion)
+		print_wrapped(out, "", conclusion, report_width(options));
+	if (!analysis->lines.len)
+		return;
+	if (conclusion)
+		fputc('\n', out);
+	(options->view == VIEW_FUNCTION ? text_functions : print_findings)(out, analysis, options);
+}
+
 void text_report(FILE *out, const struct analysis *analysis, const struct report_options *options)
 {
 	text_header(out, analysis, options);
 	fputc('\n', out);
 	if (options->stats)
 		text_stats(out, analysis);
-	else if (!analysis->lines.len)
-		print_wrapped(out, "", text_conclusion(analysis), report_width(options));
-	else if (options->view == VIEW_FUNCTION)
-		text_functions(out, analysis, options);
 	else
-		print_findings(out, analysis, options);
+		print_view(out, analysis, options);
 	if (analysis->summary.remarks.len)
 		fputc('\n', out);
 	text_remarks(out, analysis, options);

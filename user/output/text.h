@@ -20,7 +20,7 @@ void text_remarks(FILE *out, const struct analysis *analysis, const struct repor
 char *ranking_label(const struct finding *finding);
 /* "physical 0x1226ae00, node 0", or "12 instances". The caller frees it. */
 char *text_whereabouts(const struct finding *finding);
-/* What to say in place of an empty ranking. */
+/* What to say of a ranking that is empty or sparse; else NULL. */
 const char *text_conclusion(const struct analysis *analysis);
 
 #endif
