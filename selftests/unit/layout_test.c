@@ -37,9 +37,9 @@ static void share(u32 object, u64 addr, u32 kind, u64 count)
 		site->object = object;
 		site->object_offset = object ? addr - profile->objects.items[object].start : 0;
 		line->base.addr = addr / 64 * 64;
-		for (u32 class = 0; class < KC2C_NR_CLASSES; class ++) {
-			line->base.counts[class] += kind & KC2C_KIND(class) ? count : 0;
-			profile->stats.counts[class] += kind & KC2C_KIND(class) ? count : 0;
+		for (u32 i = 0; i < KC2C_NR_CLASSES; i++) {
+			line->base.counts[i] += kind & KC2C_KIND(i) ? count : 0;
+			profile->stats.counts[i] += kind & KC2C_KIND(i) ? count : 0;
 		}
 		profile->stats.contended += kind & KC2C_KIND_HITM ? count : 0;
 	}
@@ -144,6 +144,20 @@ TEST_F(layout, a_busy_neighbour_is_worth_a_new_line)
 	EXPECT_EQ(192, json_u64(layout, "/proposal/size"));
 	EXPECT_EQ(0, json_u64(layout, "/proposal/remaining"));
 	EXPECT_EQ(0, json_len(layout, "/proposal/new_pairings"));
+}
+
+TEST_F(layout, two_stray_samples_are_not_worth_a_change)
+{
+	json_object *layout;
+
+	share(0, table_in_shelf() + HITS, STORE, 60);
+	share(0, table_in_shelf() + LIMIT, MISS, 4);
+	share(0, table_in_shelf() + ERRORS, STORE, 60);
+	share(0, table_in_shelf() + ERRORS, MISS, 2);
+	share(0, table_in_shelf() + ERRORS + 8, MISS, 1);
+	layout = layout_of("table");
+	EXPECT_EQ(10, json_u64(layout, "/proposal/false_sharing"));
+	EXPECT_EQ(1, json_len(layout, "/proposal/changes"));
 }
 
 TEST_F(layout, true_sharing_gets_no_proposal)

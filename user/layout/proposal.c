@@ -17,6 +17,7 @@
 
 /* Costs are in parts of the false sharing that was seen. */
 #define COST_OF_CHANGE 0.04
+#define STRAY_SAMPLES 2.0 /* which are never worth a change, however few there are in all */
 #define COST_OF_LINE 0.05 /* by which the struct grows */
 #define COST_OF_DOUBLING 0.3 /* its size */
 /* Readers that always hit go unsampled, so it is safer to move the writer. */
@@ -27,6 +28,7 @@
 struct planner {
 	const struct layout *layout;
 	u64 seen;
+	double change_cost;
 	u32 watched[MAX_WATCHED];
 	u32 nr_watched;
 	/* Pieces outside this range of slots stay where they are. */
@@ -295,7 +297,7 @@ static bool find_change(struct planner *planner, bool bold)
 {
 	const struct layout *layout = planner->layout;
 	const double limit = (bold ? fixed_cost(planner, &planner->current) : whole_cost(planner)) -
-			     COST_OF_CHANGE;
+			     planner->change_cost;
 
 	planner->bold = bold;
 	planner->best_cost = limit;
@@ -328,7 +330,7 @@ static void search(struct planner *planner, struct proposal *proposal)
 
 		apply(planner->layout, &planner->current, planner->best);
 		*vec_push(&proposal->changes) = planner->best;
-		cost = whole_cost(planner) + COST_OF_CHANGE * proposal->changes.len;
+		cost = whole_cost(planner) + planner->change_cost * proposal->changes.len;
 		if (cost < lowest) {
 			lowest = cost;
 			kept = proposal->changes.len;
@@ -439,6 +441,7 @@ void proposal_init(struct proposal *proposal, const struct layout *layout)
 		return;
 
 	planner.seen = proposal->seen;
+	planner.change_cost = max(COST_OF_CHANGE, STRAY_SAMPLES / proposal->seen);
 	planner.current = present(layout);
 	planner.trial = present(layout);
 	watch_spots(&planner);

@@ -8,7 +8,7 @@
 
 #define FUNCTIONS_WIDTH 48
 #define MAX_CLASHES 8
-#define MAX_PAIRINGS 8
+#define MAX_PAIRINGS 16
 #define MAX_INDENT 8 /* levels of anonymous members */
 #define MAX_ROWS 16384
 #define MAX_SPOTS 16 /* in one member */
@@ -356,23 +356,42 @@ static void print_clashes(struct printer *printer)
 	grid_flush(grid, printer->out, 2, TEXT_WIDTH);
 }
 
-static void print_pairings(const struct printer *printer, const struct proposal *proposal)
+static bool read_alike(const struct pairing *a, const struct pairing *b)
+{
+	return a->writer == b->writer && a->after.shared == b->after.shared;
+}
+
+/* One sentence for the pairings from @first on that read alike. Returns the next one. */
+static u32 print_pairing(const struct printer *printer, const struct pairing *pairings, u32 first,
+			 u32 end)
 {
 	const struct spot *spots = printer->layout->spots.items;
+	const struct pairing *pairing = &pairings[first];
+	char *others __free = NULL;
+	u32 next = first;
+	size_t size;
+	FILE *out = xmemstream(&others, &size);
 
-	for (u32 i = 0; i < min_t(u32, proposal->pairings.len, MAX_PAIRINGS); i++) {
-		const struct pairing *pairing = &proposal->pairings.items[i];
-		char *how __free = pairing->after.total == 1 ?
-					   xstrdup("") :
-					   xasprintf(" in %u of %u placements",
-						     pairing->after.shared, pairing->after.total);
+	for (; next < end && read_alike(pairing, &pairings[next]); next++)
+		fprintf(out, "%s%s", next > first ? ", " : "", spots[pairings[next].victim].path);
+	if (pairing->after.total > 1)
+		fprintf(out, " in %u of %u placements", pairing->after.shared,
+			pairing->after.total);
+	fclose(out);
+	say(printer, "Warning: ", "%s, which is written, would now share a line with %s.",
+	    spots[pairing->writer].path, others);
+	return next;
+}
 
-		say(printer, "Warning: ", "%s, which is written, would now share a line with %s%s.",
-		    spots[pairing->writer].path, spots[pairing->victim].path, how);
-	}
-	if (proposal->pairings.len > MAX_PAIRINGS)
-		say(printer, "Warning: ", "there are %u more new pairings; --json lists them.",
-		    proposal->pairings.len - MAX_PAIRINGS);
+static void print_pairings(const struct printer *printer, const struct proposal *proposal)
+{
+	const u32 shown = min_t(u32, proposal->pairings.len, MAX_PAIRINGS);
+
+	for (u32 i = 0; i < shown;)
+		i = print_pairing(printer, proposal->pairings.items, i, shown);
+	if (shown < proposal->pairings.len)
+		say(printer, "Warning: ", "these are %u of %u new pairings; --json lists all.",
+		    shown, proposal->pairings.len);
 	say(printer, "", "%sMembers that this workload did not touch may be hot in another.",
 	    proposal->pairings.len ? "" : "No new pairing of members that were seen in use. ");
 }
