@@ -134,7 +134,7 @@ TEST_F(accuracy, a_page_of_two_processes_and_the_kernel_is_one_row)
 /* The offsets are those of Debian's kernels. */
 TEST_F(accuracy, struct_file_comes_first_with_readers_and_writers)
 {
-	const bool old = !strncmp(run("uname -r").out, "6.1.", 4);
+	const bool old = kernel_is("6.1.");
 	const u64 f_count = old ? 56 : 0;
 	json_object *line;
 

@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // guests: --kernel 6.1; --kernel 6.12
 /* Known contention in stock kernels gets its known name and verdict. */
-#include <sys/utsname.h>
-
 #include <kselftest_harness.h>
 
 #include "lib/draft.h"
 #include "types/lines.h"
 
 #define MIN_NAMED 90
-
-static bool is_6_1(void)
-{
-	struct utsname name;
-
-	return !uname(&name) && !strncmp(name.release, "6.1.", strlen("6.1."));
-}
 
 /* Sums @key over the accesses to a field of @line, which must start at @offset of its object. */
 static u64 sum_at(json_object *line, const char *field, u64 offset, const char *key)
@@ -72,9 +63,9 @@ TEST_F_TIMEOUT(known, struct_file, TIME_LIMIT)
 
 	ASSERT_NE(NULL, line);
 	EXPECT_STREQ("mixed", json_str(line, "/verdict"));
-	EXPECT_LT(0, sum_at(line, "f_count", is_6_1() ? 56 : 0, "writes"));
-	EXPECT_READ_ONLY(line, "f_op", is_6_1() ? 40 : 16);
-	if (is_6_1())
+	EXPECT_LT(0, sum_at(line, "f_count", kernel_is("6.1.") ? 56 : 0, "writes"));
+	EXPECT_READ_ONLY(line, "f_op", kernel_is("6.1.") ? 40 : 16);
+	if (kernel_is("6.1."))
 		EXPECT_READ_ONLY(line, "f_path.dentry", 24);
 	else
 		EXPECT_READ_ONLY(line, "f_mode", 12);
@@ -99,13 +90,13 @@ TEST_F_TIMEOUT(known, a_file_each_is_no_finding, TIME_LIMIT)
 
 TEST_F_TIMEOUT(known, dentry, TIME_LIMIT)
 {
-	const char *field = is_6_1() ? "d_op" : "d_lockref";
+	const char *field = kernel_is("6.1.") ? "d_op" : "d_lockref";
 	json_object *report = record("cases dentry 1000", "struct dentry", field, ENOUGH_SAMPLES);
 	json_object *line = line_with(report, "struct dentry", field);
 
 	ASSERT_NE(NULL, line);
-	EXPECT_LT(0, sum_at(line, "d_lockref", is_6_1() ? 88 : 128, "writes"));
-	if (is_6_1()) {
+	EXPECT_LT(0, sum_at(line, "d_lockref", kernel_is("6.1.") ? 88 : 128, "writes"));
+	if (kernel_is("6.1.")) {
 		EXPECT_READ_ONLY(line, "d_op", 96);
 		EXPECT_LT(0, json_u64(line, "/split/false"));
 		EXPECT_TRUE(advises_a_layout(line));
@@ -133,7 +124,7 @@ TEST_F_TIMEOUT(known, memcg_and_lruvec, TIME_LIMIT)
 	EXPECT_STREQ("certain", json_str(line, "/object/confidence"));
 	/* 6.12 keeps its pages in the lists of the multi-generational LRU. */
 	EXPECT_NE(NULL, line_with(report, "struct mem_cgroup_per_node",
-				  is_6_1() ? "lruvec.lists[" : "lruvec.lrugen."));
+				  kernel_is("6.1.") ? "lruvec.lists[" : "lruvec.lrugen."));
 	EXPECT_LE(MIN_NAMED, percent_named(report));
 }
 

@@ -5,8 +5,6 @@
  * kernels. The guests boot in that order, and the first leaves its profile
  * among the logs of the run.
  */
-#include <sys/utsname.h>
-
 #include <kselftest_harness.h>
 
 #include "lib/run.h"
@@ -24,13 +22,6 @@ static json_object *dentry_field(json_object *diff, const char *name)
 			return field;
 	}
 	return NULL;
-}
-
-static bool is_old_kernel(void)
-{
-	struct utsname names;
-
-	return !uname(&names) && !strncmp(names.release, "6.1.", strlen("6.1."));
 }
 
 static int record(const char *path)
@@ -53,7 +44,7 @@ TEST_F(dentry, false_sharing_went_and_true_sharing_stayed)
 {
 	json_object *diff, *field;
 
-	if (is_old_kernel()) {
+	if (kernel_is("6.1.")) {
 		ASSERT_EQ(0, record(OLD_PROFILE));
 		diff = run_json("kc2c diff --json " OLD_PROFILE " " OLD_PROFILE);
 		EXPECT_STREQ("stayed", json_str(dentry_field(diff, "d_lockref"), "/status"));

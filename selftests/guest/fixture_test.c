@@ -49,10 +49,7 @@ static void __attribute__((__constructor__)) record(void)
 
 static json_object *line_at(u64 phys)
 {
-	for (int i = 0; i < json_len(report, "/lines"); i++)
-		if (json_hex(report, "/lines/%d/phys", i) == phys / LINE * LINE)
-			return json_at(report, "/lines/%d", i);
-	return NULL;
+	return report_line_at(report, phys / LINE * LINE);
 }
 
 /* The first access at @addr by one of the fixture's functions. */

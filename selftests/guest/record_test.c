@@ -69,6 +69,24 @@ TEST_F(cli, a_full_disk_loses_neither_the_old_file_nor_the_recording)
 	EXPECT_TRUE(is_idle());
 }
 
+TEST_F(cli, without_the_module_a_full_disk_sends_the_recording_elsewhere)
+{
+	const struct result result = run(
+		"rmmod kc2c 2>/dev/null; KC2C_MODULE=/no/kc2c.ko "
+		"kc2c record -e software --no-source -o /dev/full -- true");
+	char *path = strstr(result.err, "/var/tmp/kc2c-");
+	struct stat st;
+
+	EXPECT_EQ(1, result.status);
+	EXPECT_HAS(result.err, "No space left");
+	ASSERT_NE(NULL, path);
+	path = strsep(&path, " ");
+	ASSERT_EQ(0, stat(path, &st));
+	EXPECT_EQ(0600, st.st_mode & 0777);
+	EXPECT_STREQ("true", json_str(run_json("kc2c report --json %s", path), "/command"));
+	unlink(path);
+}
+
 TEST_F(cli, the_status_and_the_output_are_the_commands)
 {
 	struct result result = run("kc2c record" LITTLE "-- sh -c 'echo mine; exit 7'");

@@ -143,14 +143,6 @@ void draft_file(struct profile *profile, u64 start, u64 true_misses, u64 false_m
 	}
 }
 
-bool text_has(const char *text, const char *words)
-{
-	if (strstr(text, words))
-		return true;
-	fprintf(stderr, "# no '%s' in:\n%.3000s\n", words, text);
-	return false;
-}
-
 void draft_save(const struct profile *profile, const char *path)
 {
 	if (profile_save(profile, path)) {

@@ -3,6 +3,7 @@
 #ifndef KC2C_SELFTESTS_DRAFT_H
 #define KC2C_SELFTESTS_DRAFT_H
 
+#include "lib/run.h"
 #include "profile/profile.h"
 
 #define READ KC2C_KIND(KC2C_LOAD)
@@ -43,10 +44,6 @@ u32 draft_stack(struct profile *profile, const char *const *functions, u32 len, 
 
 /* Two CPUs write f_count at offset 56, and read f_op at 40: @false_misses each. */
 void draft_file(struct profile *profile, u64 start, u64 true_misses, u64 false_misses);
-
-/* If it does not, logs both. */
-bool text_has(const char *text, const char *words);
-#define EXPECT_HAS(text, words) EXPECT_TRUE(text_has(text, words))
 
 /* Ends the test if it cannot. */
 void draft_save(const struct profile *profile, const char *path);

@@ -11,8 +11,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/run.h"
-
 #define FIXTURE_PATH "/proc/fixture"
 
 int load_module(const char *path)
@@ -25,25 +23,7 @@ int load_module(const char *path)
 	return result;
 }
 
-int write_text(const char *text, const char *path_fmt, ...)
-{
-	char path[256];
-	va_list args;
-	int fd, result;
-
-	va_start(args, path_fmt);
-	vsnprintf(path, sizeof(path), path_fmt, args);
-	va_end(args);
-
-	fd = open(path, O_WRONLY);
-	if (fd < 0)
-		return -errno;
-	result = write(fd, text, strlen(text)) < 0 ? -errno : 0;
-	close(fd);
-	return result;
-}
-
-void must_run(const char *command)
+static void must_run(const char *command)
 {
 	const struct result result = run("%s", command);
 
@@ -129,23 +109,17 @@ void remove_cgroup(const char *path)
 		err(1, "%s", dir);
 }
 
-static void simulate(const char *command)
-{
-	if (write_text(command, "/proc/simpmu/control"))
-		err(1, "simpmu: %s", command);
-}
-
 void exhaustive_start(void)
 {
 	enter_scratch_dir();
-	simulate("gate");
+	rig_control("gate");
 	must_run("kc2c start --all-kernel --event hitm-local --count 1");
-	simulate("start");
+	rig_control("start");
 }
 
 void exhaustive_stop(void)
 {
-	simulate("stop");
+	rig_control("stop");
 	must_run("kc2c stop");
-	simulate("ungate");
+	rig_control("ungate");
 }

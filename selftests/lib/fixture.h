@@ -3,7 +3,7 @@
 #ifndef KC2C_SELFTESTS_FIXTURE_H
 #define KC2C_SELFTESTS_FIXTURE_H
 
-#include <kc2c/port.h>
+#include "lib/rig.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
@@ -14,12 +14,10 @@ struct planted {
 	u64 phys;
 };
 
-/* These return 0 or a negative error number. */
+/* Returns 0 or a negative error number. */
 int load_module(const char *path);
-__printf(2, 3) int write_text(const char *text, const char *path_fmt, ...);
 
 /* The rest exit if they fail. */
-void must_run(const char *command);
 
 /* Loads the module if need be. */
 int fixture_open(void);

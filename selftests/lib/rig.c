@@ -2,7 +2,10 @@
 #include "lib/rig.h"
 
 #include <err.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -14,40 +17,51 @@
 /* IBS samples one contended load in thousands. */
 #define MIN_SAMPLED_HITM 50
 
-static FILE *open_file(const char *path, const char *mode)
+static FILE *open_file(const char *path)
 {
-	FILE *file = fopen(path, mode);
+	FILE *file = fopen(path, "re");
 
 	if (!file)
 		err(EXIT_FAILURE, "%s", path);
 	return file;
 }
 
-static void write_file(const char *path, const char *text)
+int write_text(const char *text, const char *path_fmt, ...)
 {
-	FILE *file = open_file(path, "we");
+	char path[256];
+	va_list args;
+	int fd, result;
 
-	if (fputs(text, file) < 0 || fclose(file))
-		err(EXIT_FAILURE, "writing '%s' to %s", text, path);
+	va_start(args, path_fmt);
+	vsnprintf(path, sizeof(path), path_fmt, args);
+	va_end(args);
+
+	fd = open(path, O_WRONLY);
+	if (fd < 0)
+		return -errno;
+	result = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
+	return result;
 }
 
 void rig_control(const char *command)
 {
-	write_file("/proc/simpmu/control", command);
+	if (write_text(command, "/proc/simpmu/control"))
+		err(EXIT_FAILURE, "the rig's command '%s'", command);
 }
 
 void rig_set(const char *parameter, unsigned int value)
 {
-	char path[128], text[16];
+	char text[16];
 
-	snprintf(path, sizeof(path), "/sys/module/simpmu/parameters/%s", parameter);
 	snprintf(text, sizeof(text), "%u", value);
-	write_file(path, text);
+	if (write_text(text, "/sys/module/simpmu/parameters/%s", parameter))
+		err(EXIT_FAILURE, "the rig's parameter %s", parameter);
 }
 
 u64 rig_total(const char *name)
 {
-	FILE *file = open_file("/proc/simpmu/totals", "re");
+	FILE *file = open_file("/proc/simpmu/totals");
 	const size_t length = strlen(name);
 	char text[128];
 
@@ -113,7 +127,7 @@ static int most_hitm_first(const void *left, const void *right)
 
 int rig_lines(struct rig_line **lines)
 {
-	FILE *file = open_file("/proc/simpmu/lines", "re");
+	FILE *file = open_file("/proc/simpmu/lines");
 	size_t size;
 	FILE *array = open_memstream((char **)lines, &size);
 	char text[128];

@@ -16,6 +16,9 @@ struct rig_line {
 	u64 sampled_hitm;
 };
 
+/* To a file that exists. Returns 0 or a negative error number. */
+__printf(2, 3) int write_text(const char *text, const char *path_fmt, ...);
+
 /* These end the program if the rig is not there. */
 void rig_control(const char *command);
 void rig_set(const char *parameter, unsigned int value);

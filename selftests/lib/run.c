@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -88,6 +89,21 @@ bool fails_with(struct result result, const char *cause, const char *remedy)
 		return true;
 	fprintf(stderr, "# status %d: %s\n", result.status, result.err);
 	return false;
+}
+
+bool text_has(const char *text, const char *words)
+{
+	if (strstr(text, words))
+		return true;
+	fprintf(stderr, "# no '%s' in:\n%.3000s\n", words, text);
+	return false;
+}
+
+bool kernel_is(const char *prefix)
+{
+	struct utsname name;
+
+	return !uname(&name) && !strncmp(name.release, prefix, strlen(prefix));
 }
 
 static int remove_entry(const char *path, const struct stat *st, int type, struct FTW *ftw)

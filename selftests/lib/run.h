@@ -25,6 +25,13 @@ __printf(1, 2) json_object *run_json(const char *fmt, ...);
 /* Whether a command failed with one line that holds both phrases. If not, logs what it did. */
 bool fails_with(struct result result, const char *cause, const char *remedy);
 
+/* If it does not, logs both. */
+bool text_has(const char *text, const char *words);
+#define EXPECT_HAS(text, words) EXPECT_TRUE(text_has(text, words))
+
+/* Whether the release of the running kernel starts so: "6.1.". */
+bool kernel_is(const char *prefix);
+
 /* Moves into a new directory, which goes away when the process ends. */
 void enter_scratch_dir(void);
 

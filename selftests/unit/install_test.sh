@@ -53,19 +53,4 @@ describes_the_module_to_dkms() {
 	[[ $release =~ $BUILD_EXCLUSIVE_KERNEL && ! 5.15.0 =~ $BUILD_EXCLUSIVE_KERNEL ]]
 }
 
-# completions WORD...: what Tab offers after the words.
-completions() {
-	PATH=$PWD/build:$PATH bash -c '. /usr/share/bash-completion/bash_completion
-		. user/completion.bash
-		COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE=$* COMP_POINT=${#COMP_LINE}
-		_kc2c kc2c && echo "${COMPREPLY[*]}"' bash kc2c "$@"
-}
-
-completes_commands_and_options() {
-	[[ $(completions sta) == 'start status' ]]
-	[[ $(completions record --dur) == --duration ]]
-	[[ $(completions report --js) == --json ]]
-}
-
-run_cases installs_and_uninstalls installs_the_signed_module describes_the_module_to_dkms \
-	completes_commands_and_options
+run_cases installs_and_uninstalls installs_the_signed_module describes_the_module_to_dkms

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +18,8 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "pin.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 #define CGROUP CGROUP_ROOT "/bench"
@@ -145,12 +146,8 @@ static void *work(void *arg)
 {
 	struct worker *worker = arg;
 	unsigned long operations = 0;
-	cpu_set_t cpu;
 
-	CPU_ZERO(&cpu);
-	CPU_SET(worker->cpu, &cpu);
-	if (sched_setaffinity(0, sizeof(cpu), &cpu))
-		err(1, "CPU %d", worker->cpu);
+	pin_to_cpu(worker->cpu);
 	if (workload->controller)
 		write_file(CGROUP "/cgroup.procs", "0");
 	if (workload->start)

@@ -11,12 +11,13 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "pin.h"
 
 #define LINE_SIZE 64
 #define HOT_LINES 32
@@ -50,14 +51,9 @@ static void *work(void *arg)
 {
 	const uintptr_t self = (uintptr_t)arg;
 	uint64_t state = self + 1;
-	cpu_set_t cpu;
 	char byte;
 
-	CPU_ZERO(&cpu);
-	CPU_SET(self, &cpu);
-	if (sched_setaffinity(0, sizeof(cpu), &cpu))
-		err(1, "CPU %d", (int)self);
-
+	pin_to_cpu((int)self);
 	for (;;) {
 		uint64_t *word = (uint64_t *)(lines + choose_line(&state) * LINE_SIZE) + self;
 

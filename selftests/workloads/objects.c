@@ -22,6 +22,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "pin.h"
+
 #define FILE_NAME "objects.tmp"
 #define FAULT_BYTES (1 << 20)
 
@@ -219,11 +221,7 @@ static const struct workload workloads[] = {
 
 static void *work(void *cpu)
 {
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET((long)cpu, &set);
-	check(sched_setaffinity(0, sizeof(set), &set));
+	pin_to_cpu((int)(long)cpu);
 	while (!__atomic_load_n(&stop, __ATOMIC_RELAXED))
 		workload->step();
 	return NULL;

@@ -6,7 +6,6 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,6 +13,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#include "pin.h"
 
 #define PAGEMAP_PFN ((1ULL << 55) - 1)
 #define KERNEL_OFFSET 16
@@ -34,17 +35,14 @@ static pid_t start_worker(int self, int fd, uint64_t *word)
 {
 	const pid_t pid = fork();
 	uint64_t copy;
-	cpu_set_t cpu;
 
 	if (pid < 0)
 		err(1, "fork");
 	if (pid)
 		return pid;
 
-	CPU_ZERO(&cpu);
-	CPU_SET(self, &cpu);
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || sched_setaffinity(0, sizeof(cpu), &cpu))
-		err(1, "CPU %d", self);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	pin_to_cpu(self);
 	/* Either access may be the first after the other CPU's write. */
 	for (unsigned int seed = self;;) {
 		if (rand_r(&seed) & 0x100)

@@ -5,7 +5,6 @@
  */
 #include <err.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -13,6 +12,8 @@
 #include <unistd.h>
 
 #include <kc2c/port.h>
+
+#include "pin.h"
 
 /* Two lines, since some CPUs fetch them in pairs. */
 #define APART __attribute__((__aligned__(128)))
@@ -47,7 +48,6 @@ static struct counters counters APART;
 static struct object object APART;
 static struct setting setting APART;
 static struct padded padded[MAX_WORKERS], total, constant;
-static pthread_mutex_t turn APART = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
 	double seconds APART;
@@ -63,15 +63,7 @@ static __thread void *own;
 
 static void pin(long index)
 {
-	cpu_set_t one;
-	int cpu = -1;
-
-	for (long skip = index % CPU_COUNT(&run.cpus); skip >= 0;)
-		skip -= !!CPU_ISSET(++cpu, &run.cpus);
-	CPU_ZERO(&one);
-	CPU_SET(cpu, &one);
-	if (sched_setaffinity(0, sizeof(one), &one))
-		err(1, "sched_setaffinity");
+	pin_to_cpu(nth_cpu(&run.cpus, index));
 }
 
 static void *map(size_t size, int flags, int fd)
@@ -220,16 +212,6 @@ static void migrate(long id)
 	count_atomically(&total.value);
 }
 
-/* The counters change CPU with the lock, which is too seldom to matter. */
-static void long_turns(long id)
-{
-	pthread_mutex_lock(&turn);
-	for (int i = 0; i < 500; i++)
-		two_atomics(id);
-	pthread_mutex_unlock(&turn);
-	usleep(1000);
-}
-
 static void shared_page(long id)
 {
 	/* Each process gets another address for it. */
@@ -267,7 +249,6 @@ static const struct pattern {
 	{ "private-copies", two_atomics, .forks = true },
 	{ "one-cpu", one_cpu },
 	{ "migrate", migrate },
-	{ "long-turns", long_turns },
 	{ "compute", compute },
 	{ "ping-pong", ping_pong },
 };
@@ -285,8 +266,7 @@ static void *work(void *arg)
 	const long id = (long)arg;
 	const double end = now() + run.seconds;
 
-	if (!getenv("SHARING_UNPINNED"))
-		pin(id);
+	pin(id);
 	do {
 		for (int i = 0; i < 16; i++)
 			run.pattern->round(id);

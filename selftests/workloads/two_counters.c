@@ -2,13 +2,14 @@
 /* Two threads each count in a member of their own: two_counters [shared|padded] [SECONDS]. */
 #include <err.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include <kc2c/port.h>
+
+#include "pin.h"
 
 /* Two lines, since some CPUs fetch them in pairs. */
 #define APART __attribute__((__aligned__(128)))
@@ -38,20 +39,14 @@ static noinline void count_b(volatile long *b)
 		*b += 2; /* the line of b */
 }
 
-/* Moves the caller to the CPU that is @index among those it may use, if there is one. */
+/* Moves the caller to the CPU that is @index among those it may use. */
 static void pin(int index)
 {
 	cpu_set_t cpus;
 
-	sched_getaffinity(0, sizeof(cpus), &cpus);
-	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		if (CPU_ISSET(cpu, &cpus) && index-- == 0) {
-			CPU_ZERO(&cpus);
-			CPU_SET(cpu, &cpus);
-			sched_setaffinity(0, sizeof(cpus), &cpus);
-			return;
-		}
-	}
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		err(1, "sched_getaffinity");
+	pin_to_cpu(nth_cpu(&cpus, index));
 }
 
 static void *thread_a(void *padded)
