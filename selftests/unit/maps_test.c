@@ -154,7 +154,7 @@ TEST_F(spaces, a_storm_of_processes_leaves_those_that_matter)
 TEST_F(spaces, another_machines_kernel_gets_no_names_from_this_one)
 {
 	const u64 text = 0xffffffff81000000, module = 0xffffffffc0000000;
-	const struct snapshot snapshot = {};
+	struct snapshot snapshot = {};
 	struct naming_options options = {};
 	const struct naming_input input = { .options = &options,
 					    .snapshot = &snapshot,

@@ -125,7 +125,7 @@ static bool run_watched(struct subject *subject, const char *program, const char
 
 static struct profile *name(struct subject *subject)
 {
-	const struct snapshot snapshot = {};
+	struct snapshot snapshot = {};
 	const struct naming_input input = { .live = true,
 					    .snapshot = &snapshot,
 					    .maps = subject->maps };

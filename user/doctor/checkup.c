@@ -120,7 +120,7 @@ void check_restrictions(struct checkup *checkup, const struct machine *machine)
 
 static void check_symbols(struct checkup *checkup)
 {
-	const struct symtab *symbols = running_kallsyms();
+	const struct symtab *symbols = running_kallsyms(LISTING_WHOLE);
 
 	if (!symbols)
 		checkup_add(

@@ -5,9 +5,21 @@
 #include "symbols/symbols.h"
 #include "types/types.h"
 
+/* The rows are as large as the profile, and types can use their memory. */
+static void keep_only_symbols(struct snapshot *snapshot)
+{
+	const struct snapshot kept = { .symbols = snapshot->symbols };
+
+	snapshot->symbols = (typeof(snapshot->symbols)){};
+	snapshot_free(snapshot);
+	*snapshot = kept;
+}
+
 int profile_name(struct profile *profile, const struct naming_input *input)
 {
-	if (input->snapshot)
+	if (input->snapshot) {
 		owners_to_objects(profile, input->snapshot);
+		keep_only_symbols(input->snapshot);
+	}
 	return symbols_resolve(profile, input) ?: types_resolve(profile, input);
 }

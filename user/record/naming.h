@@ -19,8 +19,8 @@ struct naming_input {
 	const struct naming_options *options;
 	/* The profile is of the kernel that is running, since its last boot. */
 	bool live;
-	/* Missing when a saved profile is named again, from other files. */
-	const struct snapshot *snapshot;
+	/* Missing when a saved profile is named again. Naming frees all of it but the symbols. */
+	struct snapshot *snapshot;
 	struct maps *maps;
 	struct link *link; /* to the module that recorded it */
 };

@@ -114,18 +114,22 @@ static void add_neighbours(struct globals *globals, const struct site *site,
 	}
 }
 
-bool globals_place(struct globals *globals, struct site *site, const struct global_hit *hit)
+void globals_place(struct globals *globals, struct site *site, const struct global_hit *hit)
 {
-	const struct symbol *symbol = find_variable(hit->symtab, hit->addr);
 	const u64 line = site->addr - site_offset(globals->profile, site);
+	const struct object *last = &globals->profile->objects.items[globals->last_object];
+	const u64 offset = hit->addr - hit->symbol->start;
 
-	if (!symbol)
-		return false;
-	if (!(*map_slot(&globals->lines, line, hit->pattern.binary))++)
-		add_neighbours(globals, site, hit);
-	site->object = add_global(globals, site, hit, symbol);
-	site->object_offset = hit->addr - symbol->start;
-	return true;
+	if (hit->symbol != globals->last_symbol || hit->pattern.binary != last->binary ||
+	    line != globals->last_line || site->addr - offset != last->start) {
+		if (!(*map_slot(&globals->lines, line, hit->pattern.binary))++)
+			add_neighbours(globals, site, hit);
+		globals->last_object = add_global(globals, site, hit, hit->symbol);
+		globals->last_symbol = hit->symbol;
+		globals->last_line = line;
+	}
+	site->object = globals->last_object;
+	site->object_offset = offset;
 }
 
 void globals_place_line(struct globals *globals, struct site *site, enum object_class class,

@@ -12,13 +12,18 @@ struct globals {
 	struct map lines; /* whose neighbours have been added */
 	struct map whole_lines; /* the objects of globals_place_line() */
 	struct former *formers; /* by site */
+	/* Most sites are of the same global as the one before. */
+	const struct symbol *last_symbol;
+	u64 last_line;
+	u32 last_object;
 };
 
 /* Where a site's address lies in a table. */
 struct global_hit {
 	const struct symtab *symtab;
 	u64 addr; /* in the table's terms */
-	u64 slide; /* from those to an object's symbol_addr */
+	const struct symbol *symbol; /* the variable there; see find_variable() */
+	u64 slide; /* from the table's addresses to an object's symbol_addr */
 	/* The class, detail, binary, node and CPU that its objects take. */
 	struct object pattern;
 };
@@ -30,8 +35,8 @@ void globals_end(struct globals *globals);
 /* The variable that holds @addr, or NULL. */
 const struct symbol *find_variable(const struct symtab *symtab, u64 addr);
 
-/* Adds the globals of the line of @site, and gives it its own. False if none holds it. */
-bool globals_place(struct globals *globals, struct site *site, const struct global_hit *hit);
+/* Adds the globals of the line of @site, and gives it its own. */
+void globals_place(struct globals *globals, struct site *site, const struct global_hit *hit);
 
 /* Gives @site an object that stands for its whole line and says only what kind of memory it is. */
 void globals_place_line(struct globals *globals, struct site *site, enum object_class class,

@@ -11,6 +11,7 @@
 #include "symbols/symtab.h"
 
 #define MIN_PAGE 4096ULL
+#define COSTLY_DWARF (1 << 20)
 #define MODULE_BASE 0x10000
 
 struct image {
@@ -179,7 +180,7 @@ Dwarf *image_dwarf(struct image *image)
 	return dwarf && !bias ? dwarf : NULL;
 }
 
-u64 image_dwarf_cost(struct image *image)
+bool image_dwarf_is_costly(struct image *image)
 {
 	Elf_Scn *section = NULL;
 	Elf *elf = image->elf;
@@ -194,7 +195,7 @@ u64 image_dwarf_cost(struct image *image)
 	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getchdr(section, &header))
 			bytes += header.ch_size;
-	return bytes;
+	return bytes > COSTLY_DWARF;
 }
 
 Dwarf_CFI *image_cfi(struct image *image)

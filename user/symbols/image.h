@@ -35,8 +35,8 @@ const char *image_build_id(const struct image *image);
 
 /* NULL if there is no debug information. Its addresses need no bias. */
 Dwarf *image_dwarf(struct image *image);
-/* How many bytes the first call of image_dwarf() has to decompress. */
-u64 image_dwarf_cost(struct image *image);
+/* Whether image_dwarf() would first unpack so much that it takes longer than all other naming. */
+bool image_dwarf_is_costly(struct image *image);
 
 /* Empty if the file was stripped of everything. */
 const struct symtab *image_symtab(struct image *image);

@@ -11,6 +11,7 @@ struct kernel_table {
 	enum kernel_scope scope;
 	/* Of vmlinux's per-CPU variables; NULL if the table does not say. */
 	const struct symbol *percpu_start, *percpu_end;
+	u32 vmlinux; /* its binary, once it has been added */
 };
 
 void module_name_of(const char *path, char name[KC2C_MODULE_LEN])
@@ -76,14 +77,23 @@ static u32 add_kernel_binary(struct profile *profile, const char *module)
 	return add_binary(profile, path, NULL);
 }
 
-static void name_kernel_code(const struct kernel_table *table, struct code *code)
+static u32 binary_of(struct kernel_table *table, const struct symbol *symbol)
+{
+	if (symbol->module)
+		return add_kernel_binary(table->resolver->profile, symbol->module);
+	if (!table->vmlinux)
+		table->vmlinux = add_kernel_binary(table->resolver->profile, NULL);
+	return table->vmlinux;
+}
+
+static void name_kernel_code(struct kernel_table *table, struct code *code)
 {
 	struct profile *profile = table->resolver->profile;
 	const u64 addr = code_lookup_addr(code) - table->slide;
 	const struct symbol *symbol = symtab_find(table->symtab, addr);
 
 	if (in_scope(table, symbol) && name_code(profile, code, symbol, addr))
-		code->binary = add_kernel_binary(profile, symbol->module);
+		code->binary = binary_of(table, symbol);
 }
 
 static const struct symtab *percpu_symtab(const struct kernel_table *table, u64 addr)
@@ -93,8 +103,7 @@ static const struct symtab *percpu_symtab(const struct kernel_table *table, u64 
 	return addr < table->percpu_end->start ? table->symtab : table->symtab->module_percpu;
 }
 
-static void name_kernel_data(const struct kernel_table *table, struct globals *globals,
-			     struct site *site)
+static void name_kernel_data(struct kernel_table *table, struct globals *globals, struct site *site)
 {
 	struct profile *profile = table->resolver->profile;
 	const struct object *object = &profile->objects.items[site->object];
@@ -103,7 +112,6 @@ static void name_kernel_data(const struct kernel_table *table, struct globals *g
 		.addr = site->addr,
 		.pattern = { .class = OBJECT_GLOBAL, .node = KC2C_NO_NODE, .cpu = OBJECT_NO_CPU },
 	};
-	const struct symbol *symbol;
 
 	if (object->class == OBJECT_GLOBAL || object->class == OBJECT_PERCPU_STATIC) {
 		hit.addr = object->symbol_addr + site->object_offset;
@@ -120,11 +128,11 @@ static void name_kernel_data(const struct kernel_table *table, struct globals *g
 		hit.symtab = percpu_symtab(table, hit.addr);
 	else if (table->scope == SCOPE_PERCPU)
 		return;
-	symbol = find_variable(hit.symtab, hit.addr);
-	if (!in_scope(table, symbol))
+	hit.symbol = find_variable(hit.symtab, hit.addr);
+	if (!in_scope(table, hit.symbol))
 		return;
-	hit.pattern.binary = add_kernel_binary(profile, symbol->module);
-	hit.pattern.detail = profile_add_str(profile, symbol->module);
+	hit.pattern.binary = binary_of(table, hit.symbol);
+	hit.pattern.detail = profile_add_str(profile, hit.symbol->module);
 	globals_place(globals, site, &hit);
 }
 
@@ -157,13 +165,12 @@ void kernel_fill_gaps(struct resolver *resolver)
 
 	vec_for_each(code, &profile->codes) {
 		const struct mapping *mapping;
+		bool is_module;
 
 		if (!code_is_kernel(code) || code->binary)
 			continue;
 		mapping = maps_find(resolver->maps, KERNEL_PID, "", code->addr, MAP_CODE);
-		code->binary = add_kernel_binary(profile, mapping && mapped_module(resolver->maps,
-										   mapping, name) ?
-								  name :
-								  NULL);
+		is_module = mapping && mapped_module(resolver->maps, mapping, name);
+		code->binary = add_kernel_binary(profile, is_module ? name : NULL);
 	}
 }

@@ -60,7 +60,7 @@ static u64 text_of(const struct symtab *symtab, u64 slide)
 /* Among a module's aliases the kernel takes the first, which may be an empty lock class key. */
 static void replace_marker(struct symbol *symbol)
 {
-	const struct symtab *all = running_kallsyms();
+	const struct symtab *all = running_kallsyms(LISTING_VARIABLES);
 	const struct symbol *alias = all ? symtab_find(all, symbol->start) : NULL;
 
 	if (alias && alias->start == symbol->start && alias->module &&
@@ -90,10 +90,10 @@ static void name_from_snapshot(struct resolver *resolver)
 	symtab_free(&symtab);
 }
 
-static bool has_unnamed_percpu(const struct profile *profile)
+static bool has_unnamed(const struct profile *profile, enum object_class class)
 {
 	vec_for_each(object, &profile->objects)
-		if (object->class == OBJECT_PERCPU_STATIC && !object->binary)
+		if (object->class == class && !object->binary)
 			return true;
 	return false;
 }
@@ -105,11 +105,12 @@ static void name_from_running_kernel(struct kernel_naming *naming)
 	if (snapshot && snapshot->symbols.len) {
 		name_from_snapshot(naming->resolver);
 		/* The module cannot look these up. Those numbered from zero are at the head. */
-		kernel_apply(naming->resolver, running_kallsyms_head(), 0, SCOPE_PERCPU);
-		if (has_unnamed_percpu(naming->profile))
-			kernel_apply(naming->resolver, running_kallsyms(), 0, SCOPE_PERCPU);
+		kernel_apply(naming->resolver, running_kallsyms(LISTING_HEAD), 0, SCOPE_PERCPU);
+		if (has_unnamed(naming->profile, OBJECT_PERCPU_STATIC))
+			kernel_apply(naming->resolver, running_kallsyms(LISTING_VARIABLES), 0,
+				     SCOPE_PERCPU);
 	} else {
-		kernel_apply(naming->resolver, running_kallsyms(), 0, SCOPE_ALL);
+		kernel_apply(naming->resolver, running_kallsyms(LISTING_WHOLE), 0, SCOPE_ALL);
 	}
 }
 
@@ -221,8 +222,8 @@ static int use_listing(struct kernel_naming *naming, const char *path, u32 min_a
 	struct symtab symtab = {};
 	int err;
 
-	err = listing_read_kernel(path, &symtab) ?:
-						   anchors_fit(&naming->anchors, &symtab, path, fit);
+	err = listing_read_kernel(path, LISTING_WHOLE, &symtab);
+	err = err ?: anchors_fit(&naming->anchors, &symtab, path, fit);
 	if (!err && !fit->nr_agreed)
 		err = anchors_check_outline(&naming->anchors, &symtab, path,
 					    profile_str(naming->profile,
@@ -287,7 +288,7 @@ static bool is_running(const struct profile *profile)
 	/* With no build ID, the same release at the same address has to do. */
 	return !uname(&running) &&
 	       !strcmp(running.release, profile_str(profile, meta->kernel_release)) &&
-	       meta->kernel_text == text_of(running_kallsyms_head(), 0);
+	       meta->kernel_text == text_of(running_kallsyms(LISTING_HEAD), 0);
 }
 
 /* For perf.data: the running kernel if it is the same build, else perf's copy of kallsyms. */
@@ -299,35 +300,19 @@ static void use_kallsyms_of_build(struct kernel_naming *naming)
 					getenv("HOME") ?: "", id);
 	struct fit fit;
 
-	if (is_running(naming->profile) && running_kallsyms() &&
-	    !anchors_fit(&naming->anchors, running_kallsyms(), "/proc/kallsyms", &fit))
-		apply(naming, running_kallsyms(), &fit, SCOPE_MAPPED_MODULES);
+	if (is_running(naming->profile) && running_kallsyms(LISTING_WHOLE) &&
+	    !anchors_fit(&naming->anchors, running_kallsyms(LISTING_WHOLE), "/proc/kallsyms", &fit))
+		apply(naming, running_kallsyms(LISTING_WHOLE), &fit, SCOPE_MAPPED_MODULES);
 	else if (*id && !naming->named)
 		use_listing(naming, cached, 0, &fit);
 }
 
-static void use_usual_files(struct kernel_naming *naming)
-{
-	const struct naming_input *input = naming->resolver->input;
-	const struct naming_options *options = naming->resolver->options;
-	struct image *image;
-
-	if (options->system_map && naming->named)
-		return;
-	if (!input->live && input->snapshot)
-		use_kallsyms_of_build(naming);
-	if (options->vmlinux && naming->named)
-		return;
-	image = locate_kernel(naming->resolver->maps, naming->profile);
-	if (image)
-		use_vmlinux(naming, image, "vmlinux");
-	if (input->live)
-		use_usual_system_map(naming);
-}
-
 static bool kallsyms_lacks_data(void)
 {
-	return running_kallsyms() && !symtab_find_name(running_kallsyms(), "init_task");
+	const struct symtab *variables = running_kallsyms(LISTING_VARIABLES);
+
+	return running_kallsyms(LISTING_HEAD) &&
+	       !(variables && symtab_find_name(variables, "init_task"));
 }
 
 /* Why names are missing, or NULL if none are or the cause is not known. */
@@ -353,9 +338,40 @@ static const char *find_gap(const struct profile *profile, bool live)
 		return "globals have no names, as the kernel lacks CONFIG_KALLSYMS_ALL";
 	if (!unnamed[OBJECT_PERCPU_STATIC] || named[OBJECT_PERCPU_STATIC])
 		return NULL;
-	return running_kallsyms_head() ?
+	return running_kallsyms(LISTING_HEAD) ?
 		       "per-CPU variables have no names, as the kernel lacks CONFIG_KALLSYMS_ALL" :
 		       "per-CPU variables have no names, as /proc/kallsyms hides addresses (kernel.kptr_restrict)";
+}
+
+/* A map takes longer to read than all else, and has nothing that a full kallsyms lacks. */
+static bool wants_system_map(const struct kernel_naming *naming)
+{
+	const struct snapshot *snapshot = naming->resolver->input->snapshot;
+
+	if (!snapshot || !snapshot->symbols.len)
+		return !running_kallsyms(LISTING_HEAD) || kallsyms_lacks_data();
+	return has_unnamed(naming->profile, OBJECT_GLOBAL) ||
+	       has_unnamed(naming->profile, OBJECT_PERCPU_STATIC) ||
+	       find_gap(naming->profile, true);
+}
+
+static void use_usual_files(struct kernel_naming *naming)
+{
+	const struct naming_input *input = naming->resolver->input;
+	const struct naming_options *options = naming->resolver->options;
+	struct image *image;
+
+	if (options->system_map && naming->named)
+		return;
+	if (!input->live && input->snapshot)
+		use_kallsyms_of_build(naming);
+	if (options->vmlinux && naming->named)
+		return;
+	image = locate_kernel(naming->resolver->maps, naming->profile);
+	if (image)
+		use_vmlinux(naming, image, "vmlinux");
+	if (input->live && !naming->named && wants_system_map(naming))
+		use_usual_system_map(naming);
 }
 
 static void note_gap(const struct kernel_naming *naming)
@@ -377,7 +393,7 @@ static int check_files(const struct naming_options *options, const struct anchor
 	int err = 0;
 
 	if (options->system_map)
-		err = listing_read_kernel(options->system_map, &symtab);
+		err = listing_read_kernel(options->system_map, LISTING_WHOLE, &symtab);
 	if (symtab.symbols.len && anchors->list.len)
 		err = anchors_fit(anchors, &symtab, options->system_map, &fit);
 	symtab_free(&symtab);
@@ -396,7 +412,7 @@ int symbols_check_options(const struct naming_options *options)
 	int err;
 
 	if (options->system_map)
-		anchors_add_symtab(&anchors, running_kallsyms());
+		anchors_add_symtab(&anchors, running_kallsyms(LISTING_WHOLE));
 	err = check_files(options, &anchors, running_build_id());
 	vec_free(&anchors.list);
 	return err;
@@ -412,7 +428,7 @@ static int name_addresses(struct kernel_naming *naming)
 		name_from_running_kernel(naming);
 	anchors_add_profile(&naming->anchors, naming->profile);
 	if (live)
-		anchors_add_symtab(&naming->anchors, running_kallsyms_head());
+		anchors_add_symtab(&naming->anchors, running_kallsyms(LISTING_HEAD));
 
 	err = use_named_files(naming);
 	if (err && !live)
@@ -432,7 +448,7 @@ int resolve_kernel(struct resolver *resolver)
 	int err = 0;
 
 	if (resolver->input->live) {
-		profile->meta.kernel_text = text_of(running_kallsyms_head(), 0);
+		profile->meta.kernel_text = text_of(running_kallsyms(LISTING_HEAD), 0);
 		profile->meta.kernel_build_id = profile_add_str(profile, running_build_id());
 	} else {
 		learn_from_perf(&naming);

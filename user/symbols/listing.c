@@ -9,16 +9,34 @@
 #define MAX_LISTING_MIB 256
 #define CHUNK 65536
 #define HEAD_CHUNK 4096
+#define END_OF_HEAD " _stext\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Debian's stub parses as one symbol, and the smallest kernel has thousands. */
 #define MIN_KERNEL_SYMBOLS 2
 
-/* Reads to the end, or to the last whole line of the chunk after the one with @until. */
-static int read_text(int fd, const char *path, const char *until, char **result)
+/* Closes up the whole lines of @text from *@done on, and returns its new length. */
+static size_t keep_variables(char *text, size_t *done)
 {
-	const size_t chunk = until ? HEAD_CHUNK : CHUNK;
+	char *line = text + *done;
+
+	for (char *end; (end = strchr(line, '\n')); line = end + 1) {
+		const char *blank = memchr(line, ' ', end - line);
+
+		if (blank && (tolower((u8)blank[1]) == 't' || tolower((u8)blank[1]) == 'r'))
+			continue;
+		memmove(text + *done, line, end + 1 - line);
+		*done += end + 1 - line;
+	}
+	memmove(text + *done, line, strlen(line) + 1);
+	return *done + strlen(text + *done);
+}
+
+/* A head ends with the last whole line of the chunk after the one with END_OF_HEAD. */
+static int read_text(int fd, const char *path, enum listing_part part, char **result)
+{
+	const size_t chunk = part == LISTING_HEAD ? HEAD_CHUNK : CHUNK;
 	char *text __free = NULL;
-	size_t len = 0, size = 0;
+	size_t len = 0, size = 0, done = 0;
 	bool last = false;
 	ssize_t got;
 
@@ -38,7 +56,11 @@ static int read_text(int fd, const char *path, const char *until, char **result)
 			return fail(EFBIG, "%s is larger than %d MiB", path, MAX_LISTING_MIB);
 		if (!got || last)
 			break;
-		last = until && strstr(text + len - min(len, got + strlen(until)), until);
+		if (part == LISTING_HEAD)
+			last = strstr(text + len - min(len, got + strlen(END_OF_HEAD)),
+				      END_OF_HEAD);
+		else if (part == LISTING_VARIABLES)
+			len = keep_variables(text, &done);
 	}
 	if (got)
 		*strrchr(text, '\n') = '\0';
@@ -191,7 +213,7 @@ int listing_parse_kernel(char *text, const char *path, struct symtab *symtab)
 	return err;
 }
 
-static int read_kernel(const char *path, const char *until, struct symtab *symtab)
+int listing_read_kernel(const char *path, enum listing_part part, struct symtab *symtab)
 {
 	const int fd __close = open(path, O_RDONLY | O_CLOEXEC);
 	char *text;
@@ -199,18 +221,8 @@ static int read_kernel(const char *path, const char *until, struct symtab *symta
 
 	if (fd < 0)
 		return fail_errno("cannot open %s", path);
-	err = read_text(fd, path, until, &text);
+	err = read_text(fd, path, part, &text);
 	return err ? err : listing_parse_kernel(text, path, symtab);
-}
-
-int listing_read_kernel(const char *path, struct symtab *symtab)
-{
-	return read_kernel(path, NULL, symtab);
-}
-
-int listing_read_kernel_head(const char *path, struct symtab *symtab)
-{
-	return read_kernel(path, " _stext\n", symtab);
 }
 
 /* Anyone may write in /tmp, so this follows no link and waits on no pipe. */
@@ -224,7 +236,7 @@ int listing_read_jit(const char *path, struct symtab *symtab)
 		return fail_errno("cannot open %s", path);
 	if (!S_ISREG(st.st_mode))
 		return fail(EINVAL, "%s is not a regular file", path);
-	err = read_text(fd, path, NULL, &symtab->text);
+	err = read_text(fd, path, LISTING_WHOLE, &symtab->text);
 	if (err)
 		return err;
 

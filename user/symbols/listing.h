@@ -5,17 +5,22 @@
 
 #include "symbols/symtab.h"
 
+enum listing_part {
+	LISTING_WHOLE,
+	/*
+	 * Up to a little after _stext, since the kernel formats /proc/kallsyms as it is
+	 * read and the whole takes long. Zero-based per-CPU variables come before that.
+	 */
+	LISTING_HEAD,
+	/* No code and no constants, which are most of it. Sizes then span what was left out. */
+	LISTING_VARIABLES,
+};
+
 /* System.map or kallsyms. A stub, or one with hidden addresses, gives -ENODATA. */
-int listing_read_kernel(const char *path, struct symtab *symtab);
+int listing_read_kernel(const char *path, enum listing_part part, struct symtab *symtab);
 
 /* The same from a string, which @symtab takes over. @path is for errors. */
 int listing_parse_kernel(char *text, const char *path, struct symtab *symtab);
-
-/*
- * Stops a little after _stext, since the kernel formats /proc/kallsyms as it is
- * read and the whole takes long. Zero-based per-CPU variables come before that.
- */
-int listing_read_kernel_head(const char *path, struct symtab *symtab);
 
 /* A JIT compiler's perf-PID.map. */
 int listing_read_jit(const char *path, struct symtab *symtab);

@@ -6,10 +6,16 @@
 
 str_id add_symbol_name(struct profile *profile, const char *name)
 {
-	char *bare __free = xasprintf("%.*s", (int)strcspn(name, "@"), name);
-	/* Rust's older mangling is valid C++ too. Parameters and hashes are left out. */
-	char *demangled __free = rust_demangle(bare, 0) ?: cplus_demangle_v3(bare, 0);
+	char *demangled __free = NULL;
+	char *bare __free = NULL;
 
+	/* Each mangling starts with an underscore and a capital. */
+	if (!strchr(name, '@') && (name[0] != '_' || name[1] < 'A' || name[1] > 'Z'))
+		return profile_add_str(profile, name);
+
+	bare = xasprintf("%.*s", (int)strcspn(name, "@"), name);
+	/* Rust's older mangling is valid C++ too. Parameters and hashes are left out. */
+	demangled = rust_demangle(bare, 0) ?: cplus_demangle_v3(bare, 0);
 	return profile_add_str(profile, demangled ?: bare);
 }
 

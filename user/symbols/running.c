@@ -6,30 +6,21 @@
 #include <unistd.h>
 
 #include "symbols/image.h"
-#include "symbols/listing.h"
 
 #define KALLSYMS "/proc/kallsyms"
 
-const struct symtab *running_kallsyms_head(void)
+const struct symtab *running_kallsyms(enum listing_part part)
 {
-	static struct symtab head;
-	static bool tried;
+	static struct symtab parts[LISTING_VARIABLES + 1];
+	static bool tried[ARRAY_SIZE(parts)];
 
-	if (!tried)
-		listing_read_kernel_head(KALLSYMS, &head);
-	tried = true;
-	return head.symbols.len ? &head : NULL;
-}
-
-const struct symtab *running_kallsyms(void)
-{
-	static struct symtab all;
-	static bool tried;
-
-	if (!tried && running_kallsyms_head())
-		listing_read_kernel(KALLSYMS, &all);
-	tried = true;
-	return all.symbols.len ? &all : NULL;
+	if (part == LISTING_VARIABLES && tried[LISTING_WHOLE])
+		part = LISTING_WHOLE;
+	/* The head is a quick way to learn that the addresses are hidden. */
+	if (!tried[part] && (part == LISTING_HEAD || running_kallsyms(LISTING_HEAD)))
+		listing_read_kernel(KALLSYMS, part, &parts[part]);
+	tried[part] = true;
+	return parts[part].symbols.len ? &parts[part] : NULL;
 }
 
 /* The file holds bare notes, with no ELF header for libelf to start from. */

@@ -3,12 +3,10 @@
 #ifndef KC2C_SYMBOLS_RUNNING_H
 #define KC2C_SYMBOLS_RUNNING_H
 
-#include "symbols/symtab.h"
+#include "symbols/listing.h"
 
-/* All of /proc/kallsyms, which is slow to read. NULL if its addresses are hidden. */
-const struct symtab *running_kallsyms(void);
-/* Its start, up to a little past _stext. NULL likewise. */
-const struct symtab *running_kallsyms_head(void);
+/* NULL if the addresses are hidden. Any part of /proc/kallsyms but its head is slow to read. */
+const struct symtab *running_kallsyms(enum listing_part part);
 
 /* "" if unknown. */
 const char *running_build_id(void);

@@ -8,8 +8,6 @@
 
 #include "symbols/resolver.h"
 
-/* Decompressing more than this takes longer than the rest of a report. */
-#define COSTLY_DWARF (1 << 20)
 #define MAX_NESTING 128
 
 struct request {
@@ -212,7 +210,7 @@ static void resolve_batch(const struct batch *batch)
 
 	for (const struct request *request = batch->first; request < batch->end; request++)
 		weight += batch->resolver->origins[request->code].weight;
-	if (!weight_matters(batch->resolver, weight) && image_dwarf_cost(image) > COSTLY_DWARF)
+	if (!weight_matters(batch->resolver, weight) && image_dwarf_is_costly(image))
 		return;
 
 	dwarf = image_dwarf(image);

@@ -12,8 +12,6 @@ struct symbol {
 	const char *name;
 	const char *module; /* NULL outside a kernel module */
 	char type; /* as nm prints it, or 0 if unknown */
-	/* Modules' per-CPU variables, whose addresses may fall within vmlinux. Or NULL. */
-	struct symtab *module_percpu;
 };
 
 /* What it means when several symbols hold an address. */

@@ -140,7 +140,10 @@ static bool place_global(struct user_naming *naming, struct globals *globals, st
 	hit.symtab = image_symtab(image);
 	hit.pattern.binary = binary_of(naming, mapping);
 	hit.pattern.detail = profile_add_str(naming->profile, file);
-	if (!globals_place(globals, site, &hit))
+	hit.symbol = find_variable(hit.symtab, hit.addr);
+	if (hit.symbol)
+		globals_place(globals, site, &hit);
+	else
 		globals_place_line(globals, site, OBJECT_USER_PAGE, "static data", file);
 	return true;
 }

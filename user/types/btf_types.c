@@ -326,7 +326,7 @@ void btf_types_structs(struct btf_types *types, u32 min_size, u32 max_size, stru
 
 bool btf_types_is_common(struct btf_types *types, struct ctype *type)
 {
-	if (ctype_is_lock(type))
+	if (type->is_lock)
 		return true;
 
 	type = ctype_plain(type);

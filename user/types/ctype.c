@@ -1,10 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "types/ctype.h"
 
+/* The locks of Linux, of POSIX and of C11; C++ wraps those of POSIX. In order. */
+static const char *const lock_names[] = {
+	"arch_rwlock_t",       "arch_spinlock_t",     "mtx_t",		 "pthread_mutex_t",
+	"pthread_rwlock_t",    "pthread_spinlock_t",  "raw_spinlock_t",	 "rwlock_t",
+	"seqlock_t",	       "spinlock_t",	      "struct mutex",	 "struct qrwlock",
+	"struct qspinlock",    "struct raw_spinlock", "struct rt_mutex", "struct rt_mutex_base",
+	"struct rw_semaphore", "struct semaphore",    "struct spinlock",
+};
+
+static int by_name(const void *name, const void *entry)
+{
+	return strcmp(name, *(const char *const *)entry);
+}
+
 void ctype_pool_free(struct ctype_pool *pool)
 {
 	vec_for_each(type, &pool->types) {
 		vec_free(&(*type)->members);
+		free((*type)->fits);
 		free((*type)->name);
 		free(*type);
 	}
@@ -36,8 +51,11 @@ struct ctype *ctype_new(struct ctype_pool *pool, u64 ref, enum ctype_kind kind, 
 			const char *tag, u32 size)
 {
 	char *name = keyword ? xasprintf("%s %s", keyword, *tag ? tag : "{...}") : xstrdup(tag);
+	struct ctype *type = add(pool, ref, (struct ctype){ name, tag, kind, size });
 
-	return add(pool, ref, (struct ctype){ name, tag, kind, size });
+	type->is_lock = bsearch(name, lock_names, ARRAY_SIZE(lock_names), sizeof(*lock_names),
+				by_name);
+	return type;
 }
 
 struct ctype *ctype_new_typedef(struct ctype_pool *pool, u64 ref, const char *name,
@@ -46,6 +64,7 @@ struct ctype *ctype_new_typedef(struct ctype_pool *pool, u64 ref, const char *na
 	struct ctype *type = ctype_new(pool, ref, CTYPE_TYPEDEF, NULL, name, target->size);
 
 	type->target = target;
+	type->is_lock |= target->is_lock;
 	return type;
 }
 
@@ -73,17 +92,12 @@ struct ctype *ctype_new_array(struct ctype_pool *pool, u64 ref, struct ctype *el
 	return add(pool, ref, (struct ctype){ name, NULL, CTYPE_ARRAY, size, .target = element });
 }
 
-struct ctype *ctype_plain(struct ctype *type)
+static void trim_members(struct cmembers *members)
 {
-	while (type->kind == CTYPE_TYPEDEF)
-		type = type->target;
-	return type;
-}
-
-bool ctype_is_record(struct ctype *type)
-{
-	type = ctype_plain(type);
-	return type->kind == CTYPE_STRUCT || type->kind == CTYPE_UNION;
+	if (members->len)
+		members->items = xreallocarray(members->items, members->len,
+					       sizeof(*members->items));
+	members->capacity = members->len;
 }
 
 static void measure_members(struct ctype *record)
@@ -103,35 +117,50 @@ static void measure_members(struct ctype *record)
 		last->nr_bytes = UINT32_MAX;
 }
 
+/* The members of a union overlap, and C++ may lay out those of a class in another order. */
+static void index_members(struct cmembers *members)
+{
+	u32 reach = 0, floor = UINT32_MAX;
+
+	vec_for_each(member, members) {
+		reach = clamp_t(u64, (u64)member->first_byte + member->nr_bytes, reach, UINT32_MAX);
+		member->reach = reach;
+	}
+	for (u32 i = members->len; i--;) {
+		floor = min(floor, members->items[i].first_byte);
+		members->items[i].floor = floor;
+	}
+}
+
 const struct cmembers *ctype_members(struct ctype *type)
 {
 	type = ctype_plain(type);
 	if (!type->loaded && ctype_is_record(type)) {
 		type->loaded = true;
 		type->pool->load_members(type->pool, type);
+		trim_members(&type->members);
 		measure_members(type);
+		index_members(&type->members);
 	}
 	return &type->members;
 }
 
-/* The locks of Linux, of POSIX and of C11; C++ wraps those of POSIX. */
-static const char *const lock_names[] = {
-	"arch_rwlock_t",       "arch_spinlock_t",     "mtx_t",		 "pthread_mutex_t",
-	"pthread_rwlock_t",    "pthread_spinlock_t",  "raw_spinlock_t",	 "rwlock_t",
-	"seqlock_t",	       "spinlock_t",	      "struct mutex",	 "struct qrwlock",
-	"struct qspinlock",    "struct raw_spinlock", "struct rt_mutex", "struct rt_mutex_base",
-	"struct rw_semaphore", "struct semaphore",    "struct spinlock",
-};
-
-bool ctype_is_lock(struct ctype *type)
+struct cmembers ctype_members_at(struct ctype *type, u64 offset, u32 len)
 {
-	for (;; type = type->target) {
-		for (size_t i = 0; i < ARRAY_SIZE(lock_names); i++)
-			if (!strcmp(type->name, lock_names[i]))
-				return true;
-		if (type->kind != CTYPE_TYPEDEF)
-			return false;
+	const struct cmembers *members = ctype_members(type);
+	u32 first = 0, end = members->len;
+
+	while (first < end) {
+		const u32 middle = (first + end) / 2;
+
+		if (members->items[middle].reach <= offset)
+			first = middle + 1;
+		else
+			end = middle;
 	}
+	while (end < members->len && members->items[end].floor < offset + len)
+		end++;
+	return (struct cmembers){ end ? members->items + first : NULL, end - first };
 }
 
 /* Modules and compilation units each have their own copies of a type. */
@@ -157,7 +186,7 @@ bool ctype_is_flexible(struct ctype *type)
 
 static bool embeds(struct ctype *outer, u64 offset, struct ctype *inner, int depth)
 {
-	const struct cmembers *members = ctype_members(outer);
+	struct cmembers members;
 
 	if (!offset && ctype_same(outer, inner))
 		return true;
@@ -169,7 +198,8 @@ static bool embeds(struct ctype *outer, u64 offset, struct ctype *inner, int dep
 		return outer->target->size &&
 		       embeds(outer->target, offset % outer->target->size, inner, depth + 1);
 
-	vec_for_each(member, members)
+	members = ctype_members_at(outer, offset, 1);
+	vec_for_each(member, &members)
 		if (cmember_holds(member, offset) &&
 		    embeds(member->type, offset - member->bit_offset / 8, inner, depth + 1))
 			return true;

@@ -31,6 +31,8 @@ struct cmember {
 	/* The bytes that it holds, set by ctype_members(). A flexible array holds all the rest. */
 	u32 first_byte;
 	u32 nr_bytes;
+	u32 reach; /* the highest end of this member and those before it */
+	u32 floor; /* the lowest start of this member and those after it */
 };
 
 struct cmembers {
@@ -46,7 +48,10 @@ struct ctype {
 	u32 size;
 	u32 align; /* as declared, or 0 */
 	struct ctype *target; /* of a pointer, an array or a typedef */
+	bool is_lock;
 	u32 row; /* in the profile, once exported */
+
+	u8 *fits; /* by offset: what field_fit() remembers, or NULL */
 
 	/* For ctype_members(). */
 	struct ctype_pool *pool;
@@ -74,10 +79,22 @@ struct ctype *ctype_new_pointer(struct ctype_pool *pool, u64 ref, struct ctype *
 struct ctype *ctype_new_array(struct ctype_pool *pool, u64 ref, struct ctype *element, u64 count);
 
 /* Without its typedefs. Each function below looks through them. */
-struct ctype *ctype_plain(struct ctype *type);
+static inline struct ctype *ctype_plain(struct ctype *type)
+{
+	while (type->kind == CTYPE_TYPEDEF)
+		type = type->target;
+	return type;
+}
+
+static inline bool ctype_is_record(struct ctype *type)
+{
+	type = ctype_plain(type);
+	return type->kind == CTYPE_STRUCT || type->kind == CTYPE_UNION;
+}
+
 const struct cmembers *ctype_members(struct ctype *type);
-bool ctype_is_record(struct ctype *type);
-bool ctype_is_lock(struct ctype *type);
+/* A run of the members that has all those with any of the @len bytes at @offset. */
+struct cmembers ctype_members_at(struct ctype *type, u64 offset, u32 len);
 bool ctype_same(struct ctype *a, struct ctype *b);
 
 /* Whether an instance may run on past its size, in a flexible array. */

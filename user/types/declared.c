@@ -6,7 +6,6 @@
 
 /* Source files that are searched for a struct, if BTF lacks it. */
 #define MAX_UNITS 8
-#define COSTLY_DWARF (1 << 20)
 #define COLD_SHARE 100
 
 static bool wants_declaration(const struct object *object, u32 binary)
@@ -55,11 +54,9 @@ static void type_variables(struct namer *namer, u32 binary, Dwarf *dwarf, u64 sl
 	map_free(&numbers);
 }
 
-/* To unpack the DWARF of a library takes longer than all the rest of naming. */
 static bool is_worth_reading(const struct profile *profile, struct image *image, u64 contended)
 {
-	return image_dwarf_cost(image) <= COSTLY_DWARF ||
-	       contended > profile->stats.contended / COLD_SHARE;
+	return contended > profile->stats.contended / COLD_SHARE || !image_dwarf_is_costly(image);
 }
 
 static void type_binary(struct namer *namer, u32 binary, u64 contended,

@@ -53,7 +53,7 @@ static void listen(struct candidate *candidate, const struct voice *voice)
 		raise_ground(candidate, GROUND_POINTER, &witness->indexed, 0);
 
 	vec_for_each(mention, &witness->mentions)
-		if (!witness->followed && !mention->common && ctype_same(type, mention->part.type))
+		if (!mention->common && ctype_same(type, mention->part.type))
 			raise_ground(candidate, GROUND_PROTOTYPE, mention, 0);
 }
 

@@ -9,6 +9,7 @@
 
 #define MAX_LEAVES 3 /* that an ambiguous path spells out */
 #define MAX_VISITS 4096
+#define MAX_REMEMBERED_SIZE 32768 /* of a type whose fits are remembered */
 
 /* Scores add up. A type that the code names outweighs any likeness of size. */
 #define SCORE_START 2
@@ -18,21 +19,27 @@
 #define SCORE_PADDING (-8)
 
 struct leaf {
-	struct found_field field;
 	struct ctype *type;
+	u64 offset;
+	u32 size;
+	u32 flags;
 	int score;
 	bool in_array;
 };
 
+struct paths {
+	char walked[FIELD_PATH_LEN];
+	char best[MAX_LEAVES][FIELD_PATH_LEN];
+	u32 common_len; /* of the best */
+};
+
 struct search {
 	const struct access *access;
-	bool wants_path;
-	char path[FIELD_PATH_LEN];
+	struct paths *paths; /* NULL if none are wanted */
 	u32 visits;
 	u32 nr_leaves;
 	u32 nr_best;
-	u32 common_len; /* of the paths of the best */
-	struct leaf best[MAX_LEAVES];
+	struct leaf *best; /* the first MAX_LEAVES */
 	bool pointers_differ;
 	bool all_locks;
 };
@@ -48,11 +55,24 @@ struct place {
 	bool in_array;
 };
 
+/* @place is the next of the best. */
+static void keep_path(struct paths *paths, const struct place *place, u32 nr_best)
+{
+	if (!nr_best)
+		paths->common_len = place->path_len;
+	while (nr_best && paths->common_len &&
+	       (paths->common_len > place->path_len ||
+		paths->walked[paths->common_len - 1] != '.' ||
+		strncmp(paths->walked, paths->best[0], paths->common_len) != 0))
+		paths->common_len--;
+	if (nr_best < MAX_LEAVES)
+		*(char *)mempcpy(paths->best[nr_best], paths->walked, place->path_len) = '\0';
+}
+
 static void add_leaf(struct search *search, const struct place *place, u32 size, u32 flags)
 {
 	const struct access *access = search->access;
 	int score = flags & FIELD_PADDING ? SCORE_PADDING : place->score;
-	struct leaf *leaf;
 
 	/* To test or set a few bits, a compiler narrows an access to any member. */
 	if (place->offset == access->offset && !(flags & FIELD_PADDING))
@@ -64,45 +84,53 @@ static void add_leaf(struct search *search, const struct place *place, u32 size,
 		search->nr_best = 0;
 		search->pointers_differ = false;
 		search->all_locks = true;
-		search->common_len = place->path_len;
 	} else if (!ctype_same(place->type, search->best[0].type) &&
 		   strcmp(place->type->name, search->best[0].type->name)) {
 		search->pointers_differ = true;
 	}
-	while (search->nr_best && search->common_len &&
-	       (search->common_len > place->path_len ||
-		search->path[search->common_len - 1] != '.' ||
-		strncmp(search->path, search->best[0].field.path, search->common_len) != 0))
-		search->common_len--;
+	if (search->paths)
+		keep_path(search->paths, place, search->nr_best);
 	search->all_locks &= !!(flags & FIELD_LOCK);
-	if (search->nr_best++ >= MAX_LEAVES)
-		return;
-
-	leaf = &search->best[search->nr_best - 1];
-	leaf->type = place->type;
-	leaf->score = score;
-	leaf->in_array = place->in_array;
-	leaf->field.offset = place->offset;
-	leaf->field.size = size;
-	leaf->field.flags = flags;
-	memcpy(leaf->field.path, search->path, place->path_len);
-	leaf->field.path[place->path_len] = '\0';
+	if (search->nr_best < MAX_LEAVES)
+		search->best[search->nr_best] = (struct leaf){
+			place->type, place->offset, size, flags, score, place->in_array,
+		};
+	search->nr_best++;
 }
 
-#define extend_path(search, place, ...)                                                    \
-	do {                                                                               \
-		if ((search)->wants_path)                                                  \
-			(place)->path_len =                                                \
-				min_t(u32, FIELD_PATH_LEN - 1,                             \
-				      (place)->path_len +                                  \
-					      snprintf((search)->path + (place)->path_len, \
-						       FIELD_PATH_LEN - (place)->path_len, \
-						       __VA_ARGS__));                      \
-	} while (0)
+static void extend_path(const struct search *search, struct place *place, const char *text)
+{
+	if (search->paths) {
+		const size_t len = strnlen(text, FIELD_PATH_LEN - 1 - place->path_len);
+
+		memcpy(search->paths->walked + place->path_len, text, len);
+		place->path_len += len;
+	}
+}
+
+static void enter_member(const struct search *search, struct place *place, const char *name)
+{
+	if (place->path_len)
+		extend_path(search, place, ".");
+	extend_path(search, place, name);
+}
+
+static void enter_elements(const struct search *search, struct place *place, u64 first, u64 last)
+{
+	char text[48];
+
+	if (!search->paths)
+		return;
+	if (first == last)
+		snprintf(text, sizeof(text), "[%llu]", first);
+	else
+		snprintf(text, sizeof(text), "[%llu..%llu]", first, last);
+	extend_path(search, place, text);
+}
 
 static bool holds_lock(struct ctype *type, int depth)
 {
-	if (ctype_is_lock(type))
+	if (type->is_lock)
 		return true;
 	vec_for_each(member, ctype_members(type))
 		if (depth < CTYPE_MAX_DEPTH && holds_lock(member->type, depth + 1))
@@ -146,12 +174,12 @@ static void visit_array(struct search *search, struct place place)
 	place.in_array = true;
 
 	if (count > 1 && place.offset == access->offset) {
-		extend_path(search, &place, "[%llu..%llu]", index, index + count - 1);
+		enter_elements(search, &place, index, index + count - 1);
 		/* Any access fits a buffer, so that is no reason to prefer one. */
 		place.score -= SCORE_START;
 		add_leaf(search, &place, count * stride, 0);
 	} else {
-		extend_path(search, &place, "[%llu]", index);
+		enter_elements(search, &place, index, index);
 		visit(search, place);
 	}
 }
@@ -171,10 +199,10 @@ static void visit_record(struct search *search, const struct place *place)
 {
 	const struct access *access = search->access;
 	const u64 offset = access->offset - place->offset;
-	const struct cmembers *members = ctype_members(place->type);
+	const struct cmembers members = ctype_members_at(place->type, offset, sizeof(access->mask));
 	bool found = false;
 
-	vec_for_each(member, members) {
+	vec_for_each(member, &members) {
 		const u64 first_bit = place->offset * 8 + member->bit_offset;
 		struct place inner;
 
@@ -188,9 +216,8 @@ static void visit_record(struct search *search, const struct place *place)
 		inner.offset = first_bit / 8;
 		inner.named = *member->name;
 		if (inner.named)
-			extend_path(search, &inner, "%s%s", inner.path_len ? "." : "",
-				    member->name);
-		if (search->wants_path && ctype_plain(place->type)->kind == CTYPE_UNION &&
+			enter_member(search, &inner, member->name);
+		if (search->paths && ctype_plain(place->type)->kind == CTYPE_UNION &&
 		    !strncmp(member->name, "__", 2))
 			inner.score += SCORE_PRIVATE;
 		if (!member->bit_size) {
@@ -206,7 +233,7 @@ static void visit_record(struct search *search, const struct place *place)
 		struct place hole = *place;
 
 		hole.offset = access->offset;
-		extend_path(search, &hole, "%s(padding)", hole.path_len ? "." : "");
+		enter_member(search, &hole, "(padding)");
 		add_leaf(search, &hole, access->size, FIELD_PADDING);
 	}
 }
@@ -226,12 +253,12 @@ static void visit(struct search *search, struct place place)
 			break;
 		}
 
-	if (search->wants_path && place.named && ctype_is_lock(place.type))
+	if (search->paths && place.named && place.type->is_lock)
 		add_leaf(search, &place, plain->size, FIELD_LOCK);
 	else if (plain->kind == CTYPE_ARRAY && plain->target->size)
 		visit_array(search, place);
 	else if (ctype_is_record(plain) &&
-		 !(search->wants_path && place.named && (covered || is_wrapper(plain))))
+		 !(search->paths && place.named && (covered || is_wrapper(plain))))
 		visit_record(search, &place);
 	else
 		add_leaf(search, &place, plain->size, 0);
@@ -254,15 +281,15 @@ static bool run_on(struct search *search, struct ctype *type)
 static void join_paths(const struct search *search, struct found_field *field)
 {
 	const u32 shown = min_t(u32, search->nr_best, MAX_LEAVES);
-	const char *first = search->best[0].field.path;
+	const char *first = search->paths->best[0];
 	FILE *out = fmemopen(field->path, sizeof(field->path) - 1, "w");
-	const u32 common = search->common_len;
+	const u32 common = search->paths->common_len;
 
 	if (!out)
 		return;
 	fprintf(out, "%.*s{", (int)common, first);
 	for (u32 i = 0; i < shown; i++)
-		fprintf(out, "%s%s", i ? "|" : "", search->best[i].field.path + common);
+		fprintf(out, "%s%s", i ? "|" : "", search->paths->best[i] + common);
 	fputs(search->nr_best > shown ? "|...}" : "}", out);
 	fclose(out);
 	field->path[sizeof(field->path) - 1] = '\0';
@@ -271,12 +298,15 @@ static void join_paths(const struct search *search, struct found_field *field)
 void field_find(struct ctype *type, const char *variable, const struct access *access,
 		struct found_field *field)
 {
-	struct search search = { .access = access, .wants_path = true };
+	struct leaf best[MAX_LEAVES];
+	const struct leaf *widest = best;
+	struct paths paths;
+	struct search search = { .access = access, .paths = &paths, .best = best };
 	struct place place = { .type = type };
 
-	if (variable && (!ctype_is_record(type) || ctype_is_lock(type) || is_wrapper(type))) {
+	if (variable && (!ctype_is_record(type) || type->is_lock || is_wrapper(type))) {
 		place.named = true;
-		extend_path(&search, &place, "%s", variable);
+		extend_path(&search, &place, variable);
 	}
 	if (!run(&search, place)) {
 		*field = (struct found_field){ "(padding)", access->offset, access->size,
@@ -284,56 +314,75 @@ void field_find(struct ctype *type, const char *variable, const struct access *a
 		return;
 	}
 
-	*field = search.best[0].field;
-	field->had_choice = search.nr_leaves > 1;
-	if (search.nr_best == 1)
-		return;
-
-	/* The widest, so that no two accesses to one member seem to miss each other. */
+	/* So that no two accesses to one member seem to miss each other. */
 	for (u32 i = 1; i < min_t(u32, search.nr_best, MAX_LEAVES); i++)
-		if (search.best[i].field.size > field->size)
-			*field = search.best[i].field;
-	field->had_choice = true;
-	if (!(field->flags & FIELD_PADDING)) {
+		if (best[i].size > widest->size)
+			widest = &best[i];
+	field->offset = widest->offset;
+	field->size = widest->size;
+	field->flags = widest->flags;
+	field->had_choice = search.nr_leaves > 1;
+	memcpy(field->path, paths.best[widest - best], strlen(paths.best[widest - best]) + 1);
+
+	if (search.nr_best > 1 && !(field->flags & FIELD_PADDING)) {
 		field->flags = FIELD_AMBIGUOUS | (search.all_locks ? FIELD_LOCK : 0);
 		join_paths(&search, field);
 	}
 }
 
-enum fit field_fit(struct ctype *type, u64 offset, u32 size)
+static enum fit find_fit(struct ctype *type, u64 offset, u32 size)
 {
 	const struct access access = { .offset = offset, .size = size };
-	struct search search = { .access = &access };
-	const struct leaf *leaf = &search.best[0];
+	struct leaf best[MAX_LEAVES];
+	struct search search = { .access = &access, .best = best };
 
-	if (!run_on(&search, type) || leaf->field.flags & FIELD_PADDING)
+	if (!run_on(&search, type) || best->flags & FIELD_PADDING)
 		return FIT_NONE;
-	if (leaf->score == SCORE_START + SCORE_SIZE || (!size && leaf->score == SCORE_START))
+	if (best->score == SCORE_START + SCORE_SIZE || (!size && best->score == SCORE_START))
 		return FIT_EXACT;
 	/* Code tests the low bits of a pointer, where flags are kept, but no others. */
-	if (search.nr_best == 1 && ctype_plain(leaf->type)->kind == CTYPE_POINTER &&
-	    (offset != leaf->field.offset || (size > 1 && size < leaf->field.size)))
+	if (search.nr_best == 1 && ctype_plain(best->type)->kind == CTYPE_POINTER &&
+	    (offset != best->offset || (size > 1 && size < best->size)))
 		return FIT_NONE;
 	return FIT_LOOSE;
+}
+
+/* A byte for each offset holds two bits for each usual size: the fit plus 1, or 0. */
+enum fit field_fit(struct ctype *type, u64 offset, u32 size)
+{
+	u32 shift;
+
+	if (offset >= type->size || type->size > MAX_REMEMBERED_SIZE ||
+	    (size != 1 && size != 2 && size != 4 && size != 8))
+		return find_fit(type, offset, size);
+
+	shift = 2 * __ffs(size);
+	if (!type->fits)
+		type->fits = xcalloc(type->size, 1);
+	if (!(type->fits[offset] >> shift & 3))
+		type->fits[offset] |= (find_fit(type, offset, size) + 1) << shift;
+	return (type->fits[offset] >> shift & 3) - 1;
 }
 
 struct ctype *field_pointer(struct ctype *type, u64 offset)
 {
 	const struct access access = { .offset = offset, .size = sizeof(void *) };
-	struct search search = { .access = &access };
+	struct leaf best[MAX_LEAVES];
+	struct search search = { .access = &access, .best = best };
 	struct ctype *found;
 
 	if (!run_on(&search, type) || search.pointers_differ ||
-	    search.best[0].score != SCORE_START + SCORE_SIZE)
+	    best->score != SCORE_START + SCORE_SIZE)
 		return NULL;
-	found = ctype_plain(search.best[0].type);
+	found = ctype_plain(best->type);
 	return found->kind == CTYPE_POINTER ? found : NULL;
 }
 
 bool field_in_array(struct ctype *type, u64 offset)
 {
 	const struct access access = { .offset = offset };
-	struct search search = { .access = &access };
+	struct leaf best[MAX_LEAVES];
+	struct search search = { .access = &access, .best = best };
 
-	return run_on(&search, type) && search.best[0].in_array;
+	return run_on(&search, type) && best->in_array;
 }

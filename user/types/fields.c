@@ -3,6 +3,8 @@
 #include "types/namer.h"
 
 #define MAX_PARTS 16
+/* In place of a row: the answer depends on the callers too. */
+#define NEEDS_WITNESS (UINT32_MAX - 1)
 
 struct field_namer {
 	struct namer *namer;
@@ -10,18 +12,14 @@ struct field_namer {
 	struct map known; /* the same, by what was asked */
 };
 
-static u32 add_field(struct field_namer *fields, const struct found_field *found)
+static u32 add_field(struct field_namer *fields, const char *path, struct field field)
 {
 	struct profile *profile = fields->namer->profile;
-	const struct field field = {
-		.path = profile_add_str(profile, found->path),
-		.offset = found->offset,
-		.size = found->size,
-		.flags = found->flags,
-	};
-	u32 *row = map_slot(&fields->rows, (u64)field.path << 32 | field.flags,
-			    (u64)field.offset << 32 | field.size);
+	u32 *row;
 
+	field.path = profile_add_str(profile, path);
+	row = map_slot(&fields->rows, (u64)field.path << 32 | field.flags,
+		       (u64)field.offset << 32 | field.size);
 	if (!*row) {
 		*row = profile->fields.len;
 		*vec_push(&profile->fields) = field;
@@ -29,77 +27,98 @@ static u32 add_field(struct field_namer *fields, const struct found_field *found
 	return *row;
 }
 
-static void find_member(struct namer *namer, const struct site *site, struct found_field *found)
+/* Returns false if it takes a witness to choose among members. */
+static bool find_member(struct namer *namer, const struct site *site, const struct witness *witness,
+			struct found_field *found)
 {
 	const struct object *object = object_of(namer, site);
-	const char *name = object_is_variable(object) ? profile_str(namer->profile, object->name) :
-							NULL;
-	struct access access = { site->object_offset, site->size, namer->masks[site->code] };
-	struct ctype *type = namer_type(namer, site->object);
+	const struct memory_use *use = operands_use(&namer->operands, site);
 	struct part parts[MAX_PARTS];
+	struct access access = { site->object_offset, site->size, use ? use->mask : 0, parts };
 
-	field_find(type, name, &access, found);
-	if (!found->had_choice || !site_is_on_contended_line(namer, site))
-		return;
-
-	access.parts = parts;
-	vec_for_each(claim, &witness_of(&namer->witnesses, site)->claims)
-		if (access.nr_parts < MAX_PARTS)
-			parts[access.nr_parts++] = (struct part){
-				claim->part.type,
-				claim->part.offset + site->object_offset,
-			};
-	field_find(type, name, &access, found);
+	for (u32 i = 0; witness && i < min_t(u32, witness->claims.len, MAX_PARTS); i++) {
+		parts[i] = witness->claims.items[i].part;
+		parts[i].offset += site->object_offset;
+		access.nr_parts++;
+	}
+	field_find(namer_type(namer, site->object),
+		   object_is_variable(object) ? profile_str(namer->profile, object->name) : NULL,
+		   &access, found);
+	return witness || !found->had_choice;
 }
 
 /* With no layout, the code may still show that it takes a lock there. */
-static bool find_untyped(struct namer *namer, const struct site *site, struct found_field *found)
+static bool takes_lock(const struct site *site, const struct witness *witness)
 {
-	const struct object *object = object_of(namer, site);
-	const struct claim *claim = NULL;
-	bool lock = false;
-
-	if (site_may_hold_structs(namer, site) && site_is_on_contended_line(namer, site))
-		claim = witness_holder(witness_of(&namer->witnesses, site), CLAIMS_COMMON);
-	if (claim) {
-		const struct access access = { -claim->part.offset, site->size };
-
-		field_find(claim->part.type, "", &access, found);
-		lock = found->flags & FIELD_LOCK;
-	}
-
-	*found = (struct found_field){
-		.offset = site->object_offset,
-		.size = site->size,
-		.flags = FIELD_UNTYPED | (lock ? FIELD_LOCK : 0),
-	};
-	if (object_is_variable(object))
-		snprintf(found->path, sizeof(found->path), "%s",
-			 profile_str(namer->profile, object->name));
-	return lock || *found->path;
-}
-
-static bool is_free_pointer(struct namer *namer, const struct site *site)
-{
-	return object_of(namer, site)->class == OBJECT_SLAB && site->size == sizeof(void *) &&
-	       code_is_allocator(namer->profile, site->code) &&
-	       !witness_holder(witness_of(&namer->witnesses, site), CLAIMS_COMMON);
-}
-
-static u32 field_of(struct field_namer *fields, const struct site *site)
-{
-	struct namer *namer = fields->namer;
-	struct ctype *type = namer_type(namer, site->object);
+	const struct claim *claim = witness_holder(witness, CLAIMS_COMMON);
 	struct found_field found;
 
-	if (is_free_pointer(namer, site))
-		found = (struct found_field){ "(free pointer)", site->object_offset, site->size,
-					      FIELD_UNTYPED };
-	else if (type && (site->object_offset < type->size || ctype_is_flexible(type)))
-		find_member(namer, site, &found);
-	else if (!find_untyped(namer, site, &found))
+	if (!claim)
+		return false;
+	field_find(claim->part.type, "", &(struct access){ -claim->part.offset, site->size },
+		   &found);
+	return found.flags & FIELD_LOCK;
+}
+
+static u32 add_untyped(struct field_namer *fields, const struct site *site, const char *path,
+		       bool lock)
+{
+	if (!lock && !*path)
 		return 0;
-	return add_field(fields, &found);
+	return add_field(fields, path,
+			 (struct field){ 0, site->object_offset, site->size,
+					 FIELD_UNTYPED | (lock ? FIELD_LOCK : 0) });
+}
+
+/* Code is costly to read, so @witness is NULL until this has returned NEEDS_WITNESS. */
+static u32 field_of(struct field_namer *fields, const struct site *site,
+		    const struct witness *witness)
+{
+	struct namer *namer = fields->namer;
+	const struct object *object = object_of(namer, site);
+	const bool contended = site_is_on_contended_line(namer, site);
+	struct ctype *type = namer_type(namer, site->object);
+	struct found_field found;
+	bool may_lock;
+
+	if (object->class == OBJECT_SLAB && site->size == sizeof(void *) &&
+	    code_is_allocator(namer->profile, site->code)) {
+		if (!witness)
+			return NEEDS_WITNESS;
+		if (!witness_holder(witness, CLAIMS_COMMON))
+			return add_untyped(fields, site, "(free pointer)", false);
+	}
+
+	if (type && (site->object_offset < type->size || ctype_is_flexible(type))) {
+		if (!find_member(namer, site, contended ? witness : NULL, &found) && contended)
+			return NEEDS_WITNESS;
+		return add_field(fields, found.path,
+				 (struct field){ 0, found.offset, found.size, found.flags });
+	}
+
+	may_lock = contended && site_may_hold_structs(namer, site);
+	if (may_lock && !witness)
+		return NEEDS_WITNESS;
+	return add_untyped(fields, site,
+			   object_is_variable(object) ? profile_str(namer->profile, object->name) :
+							"",
+			   may_lock && takes_lock(site, witness));
+}
+
+/* A thousand instances of a type are touched in a few ways. */
+static u32 recall_field(struct field_namer *fields, const struct site *site,
+			const struct witness *witness)
+{
+	const struct object *object = object_of(fields->namer, site);
+	const u64 what = (u64)object->type << 32 | object->name;
+	const u64 where = (u64)site->object_offset << 32 | site->size << 1 |
+			  site_is_on_contended_line(fields->namer, site);
+	u32 *row = map_slot(&fields->known, kc2c_hash(kc2c_hash(0, what), where),
+			    kc2c_hash((uintptr_t)witness, site->code));
+
+	if (!*row)
+		*row = field_of(fields, site, witness) + 1;
+	return *row - 1;
 }
 
 void name_fields(struct namer *namer)
@@ -107,20 +126,12 @@ void name_fields(struct namer *namer)
 	struct field_namer fields = { .namer = namer };
 
 	vec_for_each(site, &namer->profile->sites) {
-		const struct object *object = object_of(namer, site);
-		const u64 what = (u64)object->type << 32 | object->name;
-		const u64 who = (u64)site->code << 32 | site->stack;
-		const u64 where = (u64)site->object_offset << 32 | site->size << 1 |
-				  site_is_on_contended_line(namer, site);
-		u32 *row;
-
 		if (site->field && !namer_type(namer, site->object))
 			continue;
-		/* A thousand instances of a type are touched in a few ways. */
-		row = map_slot(&fields.known, kc2c_hash(kc2c_hash(0, what), where), who);
-		if (!*row)
-			*row = field_of(&fields, site) + 1;
-		site->field = *row - 1;
+		site->field = recall_field(&fields, site, NULL);
+		if (site->field == NEEDS_WITNESS)
+			site->field = recall_field(&fields, site,
+						   witness_of(&namer->witnesses, site));
 	}
 	map_free(&fields.rows);
 	map_free(&fields.known);

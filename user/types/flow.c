@@ -6,8 +6,6 @@
  */
 #include "types/flow.h"
 
-#include "util/map.h"
-
 #define NR_SLOTS 24
 #define NR_PLACES (NR_REGS + NR_SLOTS)
 #define MAX_ROUNDS 16
@@ -30,21 +28,33 @@ struct state {
 	struct value at[NR_PLACES];
 };
 
+struct edge {
+	struct block *from;
+	struct block *to; /* NULL if there is no such edge */
+	struct edge *next; /* into the same block */
+};
+
 struct block {
 	u32 first;
 	u32 end;
 	bool reached;
+	bool stale; /* what enters it has changed since it last ran */
 	bool has_run;
-	VEC(u32) sources;
+	struct edge exits[2];
+	struct edge *first_entry;
+	struct edge *last_entry;
+	struct block *later; /* in reverse postorder */
 	struct state out;
 };
 
 struct machine {
 	struct flow *flow;
-	VEC(struct block) blocks;
+	struct block *blocks;
+	u32 nr_blocks;
 	u32 *block_of; /* by step */
-	VEC(u32) postorder;
-	struct map roots; /* by step and purpose */
+	struct block *earliest;
+	const struct state **entering; /* room for the states that enter any one block */
+	struct state initial;
 	s64 slots[NR_SLOTS]; /* their offsets from the first stack pointer */
 	u32 nr_slots;
 };
@@ -67,16 +77,6 @@ struct step *flow_step(const struct flow *flow, u64 addr)
 	return NULL;
 }
 
-bool flow_leaves(const struct flow *flow, const struct step *step)
-{
-	const struct insn *insn = &step->insn;
-
-	if (insn->op == OP_CALL)
-		return true;
-	return (insn->op == OP_JUMP || insn->op == OP_BRANCH) &&
-	       (u64)insn->imm - flow->start >= flow->size;
-}
-
 static const struct step *jump_target(const struct flow *flow, const struct step *step)
 {
 	const struct step *target;
@@ -90,64 +90,84 @@ static const struct step *jump_target(const struct flow *flow, const struct step
 static void find_blocks(struct machine *m)
 {
 	const struct flow *flow = m->flow;
-	bool *starts __free = xcalloc(flow->steps.len + 1, sizeof(*starts));
+	const u32 len = flow->steps.len;
+	/* Until its turn comes below, an entry says whether a block starts there. */
+	u32 *block_of = xcalloc(len + 1, sizeof(*block_of));
 
 	vec_for_each(step, &flow->steps) {
-		const struct step *target = jump_target(flow, step);
+		const struct step *target;
 
+		if (step->insn.op < OP_BRANCH)
+			continue;
+		block_of[vec_index(&flow->steps, step) + 1] = true;
+		target = jump_target(flow, step);
 		if (target)
-			starts[vec_index(&flow->steps, target)] = true;
-		if (step->insn.op >= OP_BRANCH)
-			starts[vec_index(&flow->steps, step) + 1] = true;
+			block_of[vec_index(&flow->steps, target)] = true;
 	}
+	block_of[0] = 0;
+	for (u32 i = 1; i < len; i++)
+		block_of[i] += block_of[i - 1];
 
-	m->block_of = xcalloc(flow->steps.len, sizeof(*m->block_of));
-	for (u32 i = 0; i < flow->steps.len; i++) {
-		if (!i || starts[i])
-			vec_push(&m->blocks)->first = i;
-		m->block_of[i] = m->blocks.len - 1;
-		m->blocks.items[m->blocks.len - 1].end = i + 1;
-	}
+	m->block_of = block_of;
+	m->nr_blocks = block_of[len - 1] + 1;
+	m->blocks = xcalloc(m->nr_blocks, sizeof(*m->blocks));
+	for (u32 i = 0; i < len; i++)
+		m->blocks[block_of[i]].end = i + 1;
+	for (u32 i = 1; i < m->nr_blocks; i++)
+		m->blocks[i].first = m->blocks[i - 1].end;
 }
 
-static void link_blocks(struct machine *m, u32 index)
+static void link_blocks(struct machine *m, struct block *block)
 {
-	struct block *block = &m->blocks.items[index];
 	const struct step *last = &m->flow->steps.items[block->end - 1];
 	const struct step *target = jump_target(m->flow, last);
-	u32 next[2], count = 0;
 
 	block->reached = true;
 	if (target)
-		next[count++] = m->block_of[vec_index(&m->flow->steps, target)];
-	if (last->insn.op <= OP_BRANCH && index + 1 < m->blocks.len)
-		next[count++] = index + 1;
+		block->exits[0].to = &m->blocks[m->block_of[vec_index(&m->flow->steps, target)]];
+	if (last->insn.op <= OP_BRANCH && block + 1 < m->blocks + m->nr_blocks)
+		block->exits[1].to = block + 1;
 
-	for (u32 i = 0; i < count; i++) {
-		*vec_push(&m->blocks.items[next[i]].sources) = index;
-		if (!m->blocks.items[next[i]].reached)
-			link_blocks(m, next[i]);
+	for (struct edge *edge = block->exits; edge < block->exits + 2; edge++) {
+		struct block *to = edge->to;
+
+		if (!to)
+			continue;
+		edge->from = block;
+		*(to->last_entry ? &to->last_entry->next : &to->first_entry) = edge;
+		to->last_entry = edge;
+		if (!to->reached)
+			link_blocks(m, to);
 	}
-	*vec_push(&m->postorder) = index;
+	block->later = m->earliest;
+	m->earliest = block;
 }
 
 /* The same root on every round, without the inputs of the last one. */
 static struct value new_root(struct machine *m, u32 step, u32 purpose, enum root_kind kind)
 {
-	u32 *index = map_slot(&m->roots, step, purpose);
+	struct flow *flow = m->flow;
+	u32 *last = &flow->steps.items[step].last_root;
+	u32 index = *last;
 
-	if (!*index) {
-		*index = m->flow->roots.len;
-		vec_push(&m->flow->roots);
+	while (index && flow->roots.items[index].purpose != purpose)
+		index = flow->roots.items[index].sibling;
+	if (!index) {
+		index = flow->roots.len;
+		*vec_push(&flow->roots) = (struct root){ .purpose = purpose, .sibling = *last };
+		*last = index;
 	}
-	m->flow->roots.items[*index].kind = kind;
-	m->flow->roots.items[*index].inputs.len = 0;
-	return (struct value){ *index };
+	flow->roots.items[index].kind = kind;
+	flow->roots.items[index].first_input = flow->inputs.len;
+	flow->roots.items[index].nr_inputs = 0;
+	return (struct value){ index };
 }
 
+/* @result must be the last that new_root() gave. */
 static struct value with_input(struct machine *m, struct value result, struct value input)
 {
-	*vec_push(&m->flow->roots.items[result.root].inputs) = input;
+	*vec_push(&m->flow->inputs) = input;
+	m->flow->roots.items[result.root].nr_inputs++;
 	return result;
 }
 
@@ -203,8 +223,10 @@ static struct value *slot_at(struct machine *m, struct state *state, struct valu
 		return NULL;
 	while (i < m->nr_slots && m->slots[i] != address.offset)
 		i++;
-	if (i == m->nr_slots && add && i < NR_SLOTS)
+	if (i == m->nr_slots && add && i < NR_SLOTS) {
 		m->slots[m->nr_slots++] = address.offset;
+		state->at[NR_REGS + i] = (struct value){};
+	}
 	return i < m->nr_slots ? &state->at[NR_REGS + i] : NULL;
 }
 
@@ -273,7 +295,7 @@ static void run_call(struct machine *m, u32 index, struct state *state)
 
 	/* The callee may fill in a variable whose address it was given. */
 	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
-		forget_slot(m, state, step->args[i]);
+		forget_slot(m, state, step_args(m->flow, step)[i]);
 	if (step->insn.addr - m->flow->start > FENTRY_MAX_OFFSET)
 		for (u32 regs = caller_saved; regs; regs &= regs - 1)
 			state->at[__ffs(regs)] = (struct value){};
@@ -291,8 +313,9 @@ static void run_step(struct machine *m, u32 index, struct state *state)
 		step->address = address_of(m, index, state);
 	if (insn->op >= OP_CALL) {
 		step->stored = state->at[RAX];
-		for (u32 i = 0; i < FLOW_NR_ARGS; i++)
-			step->args[i] = state->at[arg_regs[i]];
+		if (flow_leaves(m->flow, step))
+			for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+				step_args(m->flow, step)[i] = state->at[arg_regs[i]];
 		if (insn->op == OP_CALL)
 			run_call(m, index, state);
 		return;
@@ -318,9 +341,8 @@ static void run_step(struct machine *m, u32 index, struct state *state)
 	}
 }
 
-static void initial_state(struct machine *m, struct state *state)
+static void initial_state(struct state *state)
 {
-	*state = (struct state){};
 	state->at[RSP] = (struct value){ ROOT_STACK };
 	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
 		state->at[arg_regs[i]] = (struct value){ ROOT_FIRST_ARG + i };
@@ -352,81 +374,115 @@ static struct value merge(struct machine *m, const struct block *block, u32 plac
 	return value;
 }
 
-/* Returns whether what leaves the block has changed. */
-static bool run_block(struct machine *m, struct block *block, const struct state *initial)
+static void enter_block(struct machine *m, const struct block *block, struct state *state)
 {
-	const struct state **states __free = xcalloc(block->sources.len + 1, sizeof(*states));
-	bool changed = !block->has_run;
-	struct state state;
+	const struct state **states = m->entering;
+	const u32 nr_places = NR_REGS + m->nr_slots;
 	u32 count = 0;
 
 	if (!block->first)
-		states[count++] = initial;
-	vec_for_each(source, &block->sources)
-		if (m->blocks.items[*source].has_run)
-			states[count++] = &m->blocks.items[*source].out;
-	if (!count)
-		return false;
+		states[count++] = &m->initial;
+	for (const struct edge *edge = block->first_entry; edge; edge = edge->next)
+		if (edge->from->has_run)
+			states[count++] = &edge->from->out;
 
-	state = *states[0];
-	for (u32 place = 0; count > 1 && place < NR_REGS + m->nr_slots; place++)
-		state.at[place] = merge(m, block, place, states, count);
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): what made it stale has run */
+	memcpy(state, states[0], nr_places * sizeof(*state->at));
+	for (u32 place = 0; count > 1 && place < nr_places; place++)
+		if (count > 2 || !same_value(state->at[place], states[1]->at[place]))
+			state->at[place] = merge(m, block, place, states, count);
+}
+
+/* Returns whether what leaves the block has changed. */
+static bool run_block(struct machine *m, struct block *block)
+{
+	bool changed = !block->has_run;
+	struct state state;
+
+	block->stale = false;
+	enter_block(m, block, &state);
 	for (u32 i = block->first; i < block->end; i++)
 		run_step(m, i, &state);
 
 	for (u32 place = 0; !changed && place < NR_REGS + m->nr_slots; place++)
 		changed = !same_value(state.at[place], block->out.at[place]);
-	block->out = state;
+	if (!changed)
+		return false;
+
+	memcpy(&block->out, &state, (NR_REGS + m->nr_slots) * sizeof(*state.at));
 	block->has_run = true;
-	return changed;
+	for (u32 i = 0; i < ARRAY_SIZE(block->exits); i++)
+		if (block->exits[i].to)
+			block->exits[i].to->stale = true;
+	return true;
 }
 
 static bool settle(struct machine *m)
 {
-	struct state initial;
-
-	initial_state(m, &initial);
+	initial_state(&m->initial);
+	m->blocks[0].stale = true;
 	for (u32 round = 0; round < MAX_ROUNDS; round++) {
 		bool changed = false;
 
-		for (u32 i = m->postorder.len; i--;)
-			changed |= run_block(m, &m->blocks.items[m->postorder.items[i]], &initial);
+		for (struct block *block = m->earliest; block; block = block->later)
+			if (block->stale)
+				changed |= run_block(m, block);
 		if (!changed)
 			return true;
 	}
 	return false;
 }
 
+static void decode(struct flow *flow, const u8 *code)
+{
+	u32 nr_args = 0;
+
+	for (u32 at = 0; at < flow->size;) {
+		struct step *step = vec_push(&flow->steps);
+
+		if (!x86_decode_cached(&flow->decoder, code + at, flow->size - at, flow->start + at,
+				       &step->insn)) {
+			flow->steps.len--;
+			break;
+		}
+		at += step->insn.length;
+		step->first_arg = nr_args;
+		nr_args += flow_leaves(flow, step) ? FLOW_NR_ARGS : 0;
+	}
+	vec_grow(&flow->args, nr_args);
+}
+
 void flow_analyse(struct flow *flow, const u8 *code, u32 size, u64 start)
 {
 	struct machine m = { .flow = flow };
-	struct insn insn;
 
-	*flow = (struct flow){ .start = start, .size = size };
+	flow->start = start;
+	flow->size = size;
+	flow->steps.len = 0;
+	flow->roots.len = 0;
+	flow->inputs.len = 0;
+	flow->args.len = 0;
 	vec_grow(&flow->roots, NR_FIXED_ROOTS);
-	for (u32 at = 0; at < size && x86_decode(code + at, size - at, start + at, &insn);
-	     at += insn.length)
-		vec_push(&flow->steps)->insn = insn;
+	decode(flow, code);
 	if (!flow->steps.len)
 		return;
 
 	find_blocks(&m);
-	link_blocks(&m, 0);
+	link_blocks(&m, m.blocks);
+	m.entering = xcalloc(2 * m.nr_blocks + 1, sizeof(*m.entering));
 	if (!settle(&m))
 		flow->steps.len = 0;
 
-	vec_for_each(block, &m.blocks)
-		vec_free(&block->sources);
-	vec_free(&m.blocks);
-	vec_free(&m.postorder);
-	map_free(&m.roots);
+	free(m.entering);
+	free(m.blocks);
 	free(m.block_of);
 }
 
 void flow_free(struct flow *flow)
 {
-	vec_for_each(root, &flow->roots)
-		vec_free(&root->inputs);
-	vec_free(&flow->roots);
 	vec_free(&flow->steps);
+	vec_free(&flow->roots);
+	vec_free(&flow->inputs);
+	vec_free(&flow->args);
+	x86_cache_free(&flow->decoder);
 }

@@ -36,30 +36,68 @@ enum root_kind {
 
 struct root {
 	enum root_kind kind;
-	VEC(struct value) inputs;
+	u32 first_input; /* see root_inputs() */
+	u32 nr_inputs;
+	/* What it stands for in its step, and the root that the step made before it. */
+	u32 purpose;
+	u32 sibling;
 };
 
 struct step {
 	struct insn insn;
 	struct value address; /* of its memory operand */
 	struct value stored; /* by OP_STORE; or rax, where the function is left */
-	struct value args[FLOW_NR_ARGS]; /* where another function is entered */
+	u32 first_arg; /* see step_args() */
+	u32 last_root; /* that it made */
 };
 
+struct values {
+	struct value *items;
+	u32 len;
+	u32 capacity;
+};
+
+/* All zeroes is empty. It serves one function after another. */
 struct flow {
 	u64 start;
 	u32 size;
-	VEC(struct step) steps; /* by address */
+	VEC(struct step) steps; /* by address; none if the function cannot be followed */
 	VEC(struct root) roots;
+	struct values inputs;
+	struct values args;
+	struct x86_cache decoder;
 };
 
+/* @code needs X86_CACHE_SLACK after it. */
 void flow_analyse(struct flow *flow, const u8 *code, u32 size, u64 start);
 void flow_free(struct flow *flow);
+
+static inline struct value *root_inputs(const struct flow *flow, const struct root *root)
+{
+	return flow->inputs.items + root->first_input;
+}
+
+/* Declares @input. */
+#define root_for_each_input(input, flow, root)                    \
+	for (const struct value *input = root_inputs(flow, root); \
+	     input < root_inputs(flow, root) + (root)->nr_inputs; input++)
+
+/* The FLOW_NR_ARGS registers that a step hands to another function; see flow_leaves(). */
+static inline struct value *step_args(const struct flow *flow, const struct step *step)
+{
+	return flow->args.items + step->first_arg;
+}
 
 /* The instruction that holds the byte at @addr, or NULL. */
 struct step *flow_step(const struct flow *flow, u64 addr);
 
 /* Whether @step calls, or jumps to, another function. */
-bool flow_leaves(const struct flow *flow, const struct step *step);
+static inline bool flow_leaves(const struct flow *flow, const struct step *step)
+{
+	const struct insn *insn = &step->insn;
+
+	return insn->op == OP_CALL || ((insn->op == OP_JUMP || insn->op == OP_BRANCH) &&
+				       (u64)insn->imm - flow->start >= flow->size);
+}
 
 #endif

@@ -18,6 +18,8 @@ static bool wants_evidence(const struct namer *namer, const struct site *site)
 
 static int cache_cmp(const struct object *a, const struct object *b)
 {
+	if (a == b)
+		return 0;
 	return kc2c_cmp(a->class, b->class)	  ?:
 		       kc2c_cmp(a->name, b->name) ?:
 		       kc2c_cmp(a->size, b->size) ?:
@@ -25,29 +27,73 @@ static int cache_cmp(const struct object *a, const struct object *b)
 }
 
 /* Memory of unknown bounds is one group, whatever lines it was cut into. */
-static int group_cmp(const struct namer *namer, const struct site *a, const struct site *b)
+static int group_cmp(const struct object *a, const struct object *b)
 {
-	const struct object *x = object_of(namer, a), *y = object_of(namer, b);
-
-	return cache_cmp(x, y) ?: x->size ? kc2c_cmp(a->object, b->object) : 0;
+	return cache_cmp(a, b) ?: a->size ? kc2c_cmp(a, b) : 0;
 }
 
-static int site_cmp(const void *a, const void *b, void *namer)
+static int by_group(const void *a, const void *b)
+{
+	return group_cmp(*(struct object *const *)a, *(struct object *const *)b);
+}
+
+static int by_address(const void *a, const void *b)
 {
 	const struct site *x = *(struct site *const *)a, *y = *(struct site *const *)b;
 
-	return group_cmp(namer, x, y) ?: kc2c_cmp(x->addr, y->addr) ?: kc2c_cmp(x, y);
+	return kc2c_cmp(x->addr, y->addr) ?: kc2c_cmp(x, y);
 }
 
-/* Cuts the sites of one cache, or else of one group, off the start of @rest. */
-static struct sites take(const struct namer *namer, struct sites *rest, bool cache)
+/* For each object, the place of its group among all. The caller frees it. */
+static u32 *rank_groups(const struct profile *profile)
 {
-	struct sites taken = { rest->items, 0 };
+	const u32 len = profile->objects.len;
+	const struct object **sorted __free = xcalloc(len, sizeof(*sorted));
+	u32 *ranks = xcalloc(len, sizeof(*ranks));
 
-	while (taken.len < rest->len &&
-	       !(cache ? cache_cmp(object_of(namer, rest->items[0]),
-				   object_of(namer, rest->items[taken.len])) :
-			 group_cmp(namer, rest->items[0], rest->items[taken.len])))
+	for (u32 i = 0; i < len; i++)
+		sorted[i] = &profile->objects.items[i];
+	qsort(sorted, len, sizeof(*sorted), by_group);
+	for (u32 i = 1, rank = 0; i < len; i++) {
+		rank += group_cmp(sorted[i - 1], sorted[i]) != 0;
+		ranks[vec_index(&profile->objects, sorted[i])] = rank;
+	}
+	return ranks;
+}
+
+/* Those that want evidence, by group and then by address. The caller frees the items. */
+static struct sites sort_sites(const struct namer *namer)
+{
+	const struct profile *profile = namer->profile;
+	u32 *ranks __free = rank_groups(profile);
+	u32 *places __free = xcalloc(profile->objects.len + 1, sizeof(*places));
+	struct sites sites = {};
+
+	vec_for_each(site, &profile->sites)
+		places[ranks[site->object] + 1] += wants_evidence(namer, site);
+	for (u32 rank = 0; rank < profile->objects.len; rank++)
+		places[rank + 1] += places[rank];
+
+	sites.len = places[profile->objects.len];
+	sites.items = xcalloc(sites.len, sizeof(*sites.items));
+	vec_for_each(site, &profile->sites)
+		if (wants_evidence(namer, site))
+			sites.items[places[ranks[site->object]]++] = site;
+
+	/* Each place has moved to the end of its group. */
+	for (u32 rank = 0, first = 0; first < sites.len; first = places[rank++])
+		qsort(sites.items + first, places[rank] - first, sizeof(*sites.items), by_address);
+	return sites;
+}
+
+/* Cuts the sites of one cache or one group, as @cmp has it, off the start of @rest. */
+static struct sites take(const struct namer *namer, struct sites *rest,
+			 int (*cmp)(const struct object *, const struct object *))
+{
+	const struct object *first = object_of(namer, rest->items[0]);
+	struct sites taken = { rest->items, 1 };
+
+	while (taken.len < rest->len && !cmp(first, object_of(namer, rest->items[taken.len])))
 		taken.len++;
 	rest->items += taken.len;
 	rest->len -= taken.len;
@@ -89,7 +135,7 @@ static void type_each_object(struct namer *namer, struct cache *cache, struct si
 	VEC(struct leftover) leftovers = {};
 
 	while (rest.len) {
-		const struct sites sites = take(namer, &rest, false);
+		const struct sites sites = take(namer, &rest, group_cmp);
 
 		if (matters(namer, sites) && !infer_pieces(namer, cache, sites, EFFORT_WHOLE))
 			*vec_push(&leftovers) = (struct leftover){ sites, contention_of(sites) };
@@ -121,7 +167,7 @@ static void type_cache(struct namer *namer, struct sites sites)
 		type_each_object(namer, &cache, sites);
 	else
 		while (sites.len)
-			namer_set_type(namer, take(namer, &sites, false).items[0]->object,
+			namer_set_type(namer, take(namer, &sites, group_cmp).items[0]->object,
 				       &conclusion);
 	cache_free(&cache);
 }
@@ -166,26 +212,19 @@ static void type_variable(struct namer *namer, struct sites sites)
 
 void type_by_evidence(struct namer *namer)
 {
-	VEC(struct site *) all = {};
-	struct sites rest;
+	const struct sites all = sort_sites(namer);
 
-	vec_for_each(site, &namer->profile->sites)
-		if (wants_evidence(namer, site))
-			*vec_push(&all) = site;
-	if (all.len)
-		qsort_r(all.items, all.len, sizeof(*all.items), site_cmp, namer);
-
-	for (rest = (struct sites){ all.items, all.len }; rest.len;) {
+	for (struct sites rest = all; rest.len;) {
 		const struct object *object = object_of(namer, rest.items[0]);
 
 		if (object->class == OBJECT_SLAB && object->size)
-			type_cache(namer, take(namer, &rest, true));
+			type_cache(namer, take(namer, &rest, cache_cmp));
 		else if (object->class == OBJECT_PAGE_STRUCT)
-			infer_page(namer, take(namer, &rest, false));
+			infer_page(namer, take(namer, &rest, group_cmp));
 		else if (object_is_variable(object))
-			type_variable(namer, take(namer, &rest, false));
+			type_variable(namer, take(namer, &rest, group_cmp));
 		else
-			infer_pieces(namer, NULL, take(namer, &rest, false), EFFORT_PARTS);
+			infer_pieces(namer, NULL, take(namer, &rest, group_cmp), EFFORT_PARTS);
 	}
-	vec_free(&all);
+	free(all.items);
 }

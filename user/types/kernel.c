@@ -18,9 +18,6 @@ struct known {
 	const struct symbol *symbol; /* NULL if there is none */
 	bool has_prototype;
 	struct prototype prototype;
-	/* The module's answer. */
-	struct kc2c_symbol answer;
-	struct symbol own;
 };
 
 static void open_vmlinux(struct kernel *kernel, const struct profile *profile,
@@ -57,10 +54,23 @@ static void open_types(struct kernel *kernel)
 	}
 }
 
+/* Not those of modules, since another may have taken the place. */
+static void index_reported(struct kernel *kernel)
+{
+	const struct snapshot *snapshot = kernel->snapshot;
+
+	vec_for_each(reported, &snapshot->symbols)
+		if (!reported->module[0])
+			*map_slot(&kernel->reported_at, reported->start,
+				  0) = vec_index(&snapshot->symbols, reported) + 1;
+}
+
 void kernel_open(struct kernel *kernel, const struct profile *profile,
 		 const struct naming_input *input)
 {
-	*kernel = (struct kernel){ .live = input->live, .link = input->link };
+	*kernel = (struct kernel){ .live = input->live,
+				   .link = input->link,
+				   .snapshot = input->snapshot };
 	open_vmlinux(kernel, profile, input);
 	open_types(kernel);
 	if (strcmp(profile_str(profile, profile->meta.arch), "x86_64") != 0)
@@ -70,6 +80,8 @@ void kernel_open(struct kernel *kernel, const struct profile *profile,
 		kernel->kcore = kcore_open();
 		kernel->kcore_error = kernel->kcore ? 0 : errno;
 	}
+	if (kernel->kcore && kernel->snapshot)
+		index_reported(kernel);
 	if (!kernel->kcore && kernel->vmlinux) {
 		kernel->slide = kernel->vmlinux_slide;
 		kernel->symtab = image_symtab(kernel->vmlinux);
@@ -79,8 +91,8 @@ void kernel_open(struct kernel *kernel, const struct profile *profile,
 
 void kernel_close(struct kernel *kernel)
 {
-	vec_for_each(known, &kernel->known)
-		free(*known);
+	store_free(&kernel->store);
+	map_free(&kernel->reported_at);
 	vec_free(&kernel->known);
 	map_free(&kernel->known_at);
 	btf_types_close(kernel->types);
@@ -97,47 +109,58 @@ size_t kernel_read(const struct kernel *kernel, u64 addr, void *buf, size_t len)
 	return kernel->has_code ? image_read(kernel->vmlinux, addr, buf, len) : 0;
 }
 
-static const struct symbol *find_symbol(struct kernel *kernel, u64 addr, struct known *known)
+static const char *keep_name(struct kernel *kernel, const char *name)
+{
+	return store_copy(&kernel->store, name, strlen(name) + 1);
+}
+
+static const struct symbol *ask_module(struct kernel *kernel, u64 addr)
+{
+	const u32 number = map_get(&kernel->reported_at, addr, 0);
+	struct kc2c_symbol answer;
+	struct symbol symbol;
+
+	if (number)
+		answer = kernel->snapshot->symbols.items[number - 1];
+	else if (!link_lookup(kernel->link, addr, &answer))
+		return NULL;
+	symbol = (struct symbol){
+		.start = answer.start,
+		.size = answer.size,
+		.name = keep_name(kernel, answer.name),
+		.module = answer.module[0] ? keep_name(kernel, answer.module) : NULL,
+	};
+	return store_keep(&kernel->store, &symbol);
+}
+
+static const struct symbol *find_symbol(struct kernel *kernel, u64 addr)
 {
 	const struct symtab *symtab = kernel->symtab;
-	const struct kc2c_symbol *answer = &known->answer;
 
-	if (kernel->kcore && kernel->link && kc2c_is_kernel(addr)) {
-		if (!link_lookup(kernel->link, addr, &known->answer))
-			return NULL;
-		known->own = (struct symbol){
-			.start = answer->start,
-			.size = answer->size,
-			.name = answer->name,
-			.module = answer->module[0] ? answer->module : NULL,
-		};
-		return &known->own;
-	}
+	if (kernel->kcore && kernel->link && kc2c_is_kernel(addr))
+		return ask_module(kernel, addr);
 	/* Per-CPU variables that are numbered from zero come first. */
 	if (kernel->kcore)
-		symtab = kc2c_is_kernel(addr) ? running_kallsyms() : running_kallsyms_head();
+		symtab = running_kallsyms(kc2c_is_kernel(addr) ? LISTING_WHOLE : LISTING_HEAD);
 	return symtab ? symtab_find(symtab, addr) : NULL;
 }
 
 static const struct known *look_up(struct kernel *kernel, u64 addr)
 {
 	u32 *number = map_slot(&kernel->known_at, addr, 0);
-	const struct symbol *symbol;
-	struct known *known;
+	struct known known = {};
 
 	if (*number)
 		return kernel->known.items[*number - 1];
-	known = xcalloc(1, sizeof(*known));
-	*vec_push(&kernel->known) = known;
-	*number = kernel->known.len;
 
-	symbol = find_symbol(kernel, addr, known);
-	known->symbol = symbol;
+	known.symbol = find_symbol(kernel, addr);
 	/* A clone such as f.isra.0 has other parameters than f, and no BTF of that name. */
-	known->has_prototype = symbol && symbol->start == addr &&
-			       btf_types_function(kernel->types, symbol->module ?: "", symbol->name,
-						  &known->prototype);
-	return known;
+	known.has_prototype = known.symbol && known.symbol->start == addr &&
+			      btf_types_function(kernel->types, known.symbol->module ?: "",
+						 known.symbol->name, &known.prototype);
+	*vec_push(&kernel->known) = store_keep(&kernel->store, &known);
+	*number = kernel->known.len;
+	return kernel->known.items[*number - 1];
 }
 
 const struct symbol *kernel_symbol(struct kernel *kernel, u64 addr)
@@ -155,15 +178,15 @@ const struct prototype *kernel_prototype(struct kernel *kernel, u64 addr)
 struct ctype *kernel_variable(struct kernel *kernel, u64 addr, u64 *start)
 {
 	const struct symbol *symbol = kernel_symbol(kernel, addr);
-	const size_t prefix = strlen(CONST_ALIAS);
 	struct ctype *type;
+	const char *name;
 
 	if (!symbol)
 		return NULL;
-	type = btf_types_variable(kernel->types, symbol->module ?: "",
-				  symbol->name + (strncmp(symbol->name, CONST_ALIAS, prefix) ?
-							  0 :
-							  prefix));
+	name = symbol->name;
+	if (!strncmp(name, CONST_ALIAS, strlen(CONST_ALIAS)))
+		name += strlen(CONST_ALIAS);
+	type = btf_types_variable(kernel->types, symbol->module ?: "", name);
 	*start = symbol->start;
 	return type && type->size <= symbol->size ? type : NULL;
 }

@@ -9,6 +9,7 @@
 #include "record/naming.h"
 #include "symbols/symtab.h"
 #include "types/btf_types.h"
+#include "types/store.h"
 
 /* Each of the pointers may be NULL. */
 struct kernel {
@@ -23,10 +24,13 @@ struct kernel {
 	bool has_code;
 	u64 slide;
 	const struct symtab *symtab;
-	struct link
-		*link; /* answers for one address in microseconds, where kallsyms takes 100 ms */
-	VEC(struct known *) known;
+	/* The module answers for one address in microseconds, where kallsyms takes 100 ms. */
+	struct link *link;
+	const struct snapshot *snapshot; /* has the answers that it gave unasked */
+	struct map reported_at;
+	VEC(const struct known *) known;
 	struct map known_at;
+	struct store store;
 
 	struct btf *file_btf;
 	struct btf_names file_names;

@@ -27,11 +27,11 @@ struct conclusion {
 struct namer {
 	struct profile *profile;
 	struct kernel kernel;
+	struct operands operands;
 	struct witnesses witnesses;
 	struct dwarf_types dwarf;
 	VEC(struct image *) images; /* that those came from */
 	VEC(struct ctype *) types; /* by object; only those that were typed in this run */
-	u64 *masks; /* by code; see struct insn */
 };
 
 static inline struct object *object_of(const struct namer *namer, const struct site *site)

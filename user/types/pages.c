@@ -10,7 +10,7 @@ static bool misses_lock(struct namer *namer, const struct site *site, struct cty
 	if (!(namer->profile->codes.items[site->code].flags & CODE_LOCKING))
 		return false;
 	claim = witness_holder(witness_of(&namer->witnesses, site), CLAIMS_COMMON);
-	return claim && ctype_is_lock(claim->part.type) &&
+	return claim && claim->part.type->is_lock &&
 	       !ctype_embeds(type, site->object_offset + claim->part.offset, claim->part.type);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "types/pointers.h"
 
-#define MAX_FUNCTION_SIZE 65536
 #define MAX_ROUNDS 8
 #define MAX_MERGE_DEPTH 2
 #define MAX_ERRNO 4095
@@ -9,12 +8,13 @@
 
 struct typer {
 	struct kernel *kernel;
-	struct function *function;
+	const struct flow *flow;
+	struct pointee *pointees;
 };
 
 static struct pointee *pointee_of(const struct typer *typer, u32 root)
 {
-	return &typer->function->pointees[root];
+	return &typer->pointees[root];
 }
 
 /* What a value of @type points to, if that has a layout. */
@@ -29,13 +29,72 @@ static bool is_null_or_error(struct value value)
 	return value.root == ROOT_ZERO && llabs(value.offset) <= MAX_ERRNO;
 }
 
+static bool may_have_uses(struct value value)
+{
+	return value.root && value.root != ROOT_STACK && !is_null_or_error(value);
+}
+
+static void want(const struct typer *typer, u32 index)
+{
+	const struct root *root = &typer->flow->roots.items[index];
+
+	pointee_of(typer, index)->wanted = true;
+	if (root->kind == ROOT_RETURNED)
+		return;
+	root_for_each_input(input, typer->flow, root) if (!pointee_of(typer, input->root)->wanted)
+		want(typer, input->root);
+}
+
+/* Whether add_use() would tell anything of a root that is wanted. */
+static bool use_is_wanted(const struct typer *typer, struct value value, int depth)
+{
+	const struct root *root = &typer->flow->roots.items[value.root];
+
+	if (!may_have_uses(value))
+		return false;
+	if (pointee_of(typer, value.root)->wanted)
+		return true;
+	if (root->kind != ROOT_MERGE || depth == MAX_MERGE_DEPTH)
+		return false;
+	root_for_each_input(input, typer->flow,
+			    root) if (use_is_wanted(typer,
+						    (struct value){ input->root,
+								    input->offset + value.offset },
+						    depth + 1)) return true;
+	return false;
+}
+
+static bool store_is_wanted(const struct typer *typer, const struct step *step)
+{
+	return step->insn.op == OP_STORE && step->address.root &&
+	       use_is_wanted(typer, step->stored, 0);
+}
+
+/* A root gets its type from its inputs, and from the places where it is stored. */
+static void want_sources(const struct typer *typer)
+{
+	for (u32 i = 0; i < typer->flow->roots.len; i++)
+		if (pointee_of(typer, i)->wanted)
+			want(typer, i);
+
+	for (bool more = true; more;) {
+		more = false;
+		vec_for_each(step, &typer->flow->steps) {
+			if (store_is_wanted(typer, step) &&
+			    !pointee_of(typer, step->address.root)->wanted) {
+				want(typer, step->address.root);
+				more = true;
+			}
+		}
+	}
+}
+
 static void add_use(const struct typer *typer, struct value value, struct ctype *type, int depth)
 {
-	const struct root *root = &typer->function->flow.roots.items[value.root];
+	const struct root *root = &typer->flow->roots.items[value.root];
 	struct pointee *pointee = pointee_of(typer, value.root);
 
-	if (!type || !ctype_is_record(type) || !value.root || value.root == ROOT_STACK ||
-	    is_null_or_error(value))
+	if (!type || !ctype_is_record(type) || !may_have_uses(value))
 		return;
 	vec_for_each(use, &pointee->uses)
 		if (use->offset == value.offset && ctype_same(use->type, type))
@@ -44,10 +103,9 @@ static void add_use(const struct typer *typer, struct value value, struct ctype 
 
 	if (root->kind != ROOT_MERGE || depth == MAX_MERGE_DEPTH)
 		return;
-	vec_for_each(input, &root->inputs)
-		if (input->root != value.root)
-			add_use(typer, (struct value){ input->root, input->offset + value.offset },
-				type, depth + 1);
+	root_for_each_input(input, typer->flow, root) if (input->root != value.root)
+		add_use(typer, (struct value){ input->root, input->offset + value.offset }, type,
+			depth + 1);
 }
 
 /* Against speculation, a kernel may return by a jump to a shared "ret". */
@@ -55,26 +113,39 @@ static bool returns(const struct typer *typer, const struct step *step)
 {
 	const struct symbol *target;
 
-	if (step->insn.op == OP_CALL || !flow_leaves(&typer->function->flow, step))
+	if (step->insn.op == OP_CALL || !flow_leaves(typer->flow, step))
 		return step->insn.op == OP_RETURN;
 	target = kernel_symbol(typer->kernel, step->insn.imm);
 	return target && strstr(target->name, "return_thunk");
 }
 
+static void read_call(const struct typer *typer, const struct step *step)
+{
+	const struct value *args = step_args(typer->flow, step);
+
+	for (u32 i = 0; i < FLOW_NR_ARGS; i++) {
+		const struct prototype *callee = use_is_wanted(typer, args[i], 0) ?
+							 kernel_prototype(typer->kernel,
+									  step->insn.imm) :
+							 NULL;
+
+		if (callee)
+			add_use(typer, args[i], target_of(callee->args[i]), 0);
+	}
+}
+
 static void read_prototypes(const struct typer *typer)
 {
-	const struct flow *flow = &typer->function->flow;
-	const struct prototype *own = kernel_prototype(typer->kernel, flow->start), *callee;
+	const struct flow *flow = typer->flow;
+	const struct prototype *own = kernel_prototype(typer->kernel, flow->start);
 	struct ctype *result = own ? target_of(own->result) : NULL;
 
 	for (u32 i = 0; own && i < FLOW_NR_ARGS; i++)
 		pointee_of(typer, ROOT_FIRST_ARG + i)->source.type = target_of(own->args[i]);
 
 	vec_for_each(step, &flow->steps) {
-		callee = flow_leaves(flow, step) ? kernel_prototype(typer->kernel, step->insn.imm) :
-						   NULL;
-		for (u32 i = 0; callee && i < FLOW_NR_ARGS; i++)
-			add_use(typer, step->args[i], target_of(callee->args[i]), 0);
+		if (flow_leaves(flow, step))
+			read_call(typer, step);
 		if (result && returns(typer, step))
 			add_use(typer, step->stored, result, 0);
 	}
@@ -147,8 +218,8 @@ static bool holds_cpu_offset(const struct typer *typer, struct value address)
 /* A per-CPU pointer plus a CPU's offset is a plain pointer to the same type. */
 static struct pointee type_sum(const struct typer *typer, const struct root *root)
 {
-	const struct pointee a = resolve(typer, root->inputs.items[0], false);
-	const struct pointee b = resolve(typer, root->inputs.items[1], false);
+	const struct pointee a = resolve(typer, root_inputs(typer->flow, root)[0], false);
+	const struct pointee b = resolve(typer, root_inputs(typer->flow, root)[1], false);
 	struct pointee found = {};
 
 	if (a.is_cpu_offset || b.is_cpu_offset)
@@ -166,7 +237,8 @@ static struct pointee type_merge(const struct typer *typer, const struct root *r
 {
 	struct pointee found = {};
 
-	vec_for_each(input, &root->inputs) {
+	root_for_each_input(input, typer->flow, root)
+	{
 		struct pointee one;
 
 		if (input->root == index)
@@ -188,17 +260,17 @@ static struct pointee type_merge(const struct typer *typer, const struct root *r
 
 static struct pointee type_root(const struct typer *typer, u32 index)
 {
-	const struct root *root = &typer->function->flow.roots.items[index];
+	const struct root *root = &typer->flow->roots.items[index];
 	struct pointee found = {};
 	const struct prototype *callee;
 
 	switch (root->kind) {
 	case ROOT_LOADED:
-		found.is_cpu_offset = holds_cpu_offset(typer, root->inputs.items[0]);
-		found.source.type = target_of(pointer_at(typer, root->inputs.items[0]));
+		found.is_cpu_offset = holds_cpu_offset(typer, root_inputs(typer->flow, root)[0]);
+		found.source.type = target_of(pointer_at(typer, root_inputs(typer->flow, root)[0]));
 		return found;
 	case ROOT_RETURNED:
-		callee = kernel_prototype(typer->kernel, root->inputs.items[0].offset);
+		callee = kernel_prototype(typer->kernel, root_inputs(typer->flow, root)[0].offset);
 		found.source.type = callee ? target_of(callee->result) : NULL;
 		return found;
 	case ROOT_SUM:
@@ -213,64 +285,46 @@ static struct pointee type_root(const struct typer *typer, u32 index)
 /* Roots come in the order of execution but for loops, so few rounds are needed. */
 static bool spread(const struct typer *typer)
 {
-	const struct flow *flow = &typer->function->flow;
+	const struct flow *flow = typer->flow;
 	bool changed = false;
 
 	for (u32 i = NR_FIXED_ROOTS; i < flow->roots.len; i++) {
 		struct pointee *pointee = pointee_of(typer, i);
 		struct pointee found;
 
-		if (pointee->settled && flow->roots.items[i].kind <= ROOT_RETURNED)
+		if (!pointee->wanted ||
+		    (pointee->settled && flow->roots.items[i].kind <= ROOT_RETURNED))
 			continue;
 		found = type_root(typer, i);
 		changed |= !pointee->settled || found.source.type != pointee->source.type ||
 			   found.source.offset != pointee->source.offset ||
 			   found.indexed != pointee->indexed;
 		found.uses = pointee->uses;
+		found.wanted = true;
 		found.settled = true;
 		*pointee = found;
 	}
 	return changed;
 }
 
-static bool type_roots(const struct typer *typer)
+bool pointees_find(struct pointee *pointees, const struct flow *flow, struct kernel *kernel)
 {
+	const struct typer typer = { kernel, flow, pointees };
 	u32 round = 0;
 
 	for (u32 i = 0; i < NR_FIXED_ROOTS; i++)
-		pointee_of(typer, i)->settled = true;
-	pointee_of(typer, ROOT_THIS_CPU)->is_cpu_offset = true;
-	read_prototypes(typer);
+		pointees[i].settled = true;
+	pointees[ROOT_THIS_CPU].is_cpu_offset = true;
+	want_sources(&typer);
+	read_prototypes(&typer);
 
-	while (spread(typer))
+	while (spread(&typer))
 		if (++round == MAX_ROUNDS)
 			return false;
 
-	vec_for_each(step, &typer->function->flow.steps)
-		if (step->insn.op == OP_STORE && step->address.root)
-			add_use(typer, step->stored, target_of(pointer_at(typer, step->address)),
+	vec_for_each(step, &flow->steps)
+		if (store_is_wanted(&typer, step))
+			add_use(&typer, step->stored, target_of(pointer_at(&typer, step->address)),
 				0);
 	return true;
-}
-
-void function_analyse(struct function *function, struct kernel *kernel, const struct symbol *symbol)
-{
-	const struct typer typer = { kernel, function };
-	const size_t size = min_t(u64, symbol->size, MAX_FUNCTION_SIZE);
-	u8 *code __free = xcalloc(size + 1, 1);
-
-	function->symbol = symbol;
-	flow_analyse(&function->flow, code, kernel_read(kernel, symbol->start, code, size),
-		     symbol->start);
-	function->pointees = xcalloc(function->flow.roots.len, sizeof(*function->pointees));
-	if (!type_roots(&typer))
-		function->flow.steps.len = 0;
-}
-
-void function_free(struct function *function)
-{
-	for (u32 i = 0; i < function->flow.roots.len; i++)
-		vec_free(&function->pointees[i].uses);
-	free(function->pointees);
-	flow_free(&function->flow);
 }

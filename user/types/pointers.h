@@ -16,19 +16,16 @@ struct pointee {
 	struct part source; /* from where the root came; the type may be NULL */
 	bool indexed; /* @source is off by some index into an array */
 	bool is_cpu_offset;
+	bool wanted;
 	bool settled;
 	VEC(struct part) uses; /* from where the root went */
 };
 
-struct function {
-	const struct symbol *symbol;
-	struct flow flow;
-	struct pointee *pointees; /* by root */
-};
-
-/* One with no steps is left if the code cannot be read. */
-void function_analyse(struct function *function, struct kernel *kernel,
-		      const struct symbol *symbol);
-void function_free(struct function *function);
+/*
+ * Fills in those of @pointees, which go by root, that are marked as wanted, and
+ * those that they depend on. False if no answer is reached. Either way the caller
+ * frees their uses.
+ */
+bool pointees_find(struct pointee *pointees, const struct flow *flow, struct kernel *kernel);
 
 #endif

@@ -210,8 +210,7 @@ static u32 count_mentions(const struct shape *shape, struct ctype *type, const c
 	*function = NULL;
 	vec_for_each(voice, &shape->heard) {
 		vec_for_each(mention, &voice->witness->mentions) {
-			if (voice->witness->followed || mention->common ||
-			    !ctype_same(mention->part.type, type))
+			if (mention->common || !ctype_same(mention->part.type, type))
 				continue;
 			if (*function && *function != mention->function)
 				return MIN_MENTIONS;

@@ -6,30 +6,14 @@
 #include "types/kernel_btf.h"
 #include "types/namer.h"
 
-struct decoded {
-	bool tried;
-	struct insn insn;
-};
-
 /* Hardware does not say how wide an access was, but the instruction does. */
 static void measure_accesses(struct namer *namer)
 {
-	const struct profile *profile = namer->profile;
-	struct decoded *codes __free = xcalloc(profile->codes.len, sizeof(*codes));
+	vec_for_each(site, &namer->profile->sites) {
+		const struct memory_use *use = operands_use(&namer->operands, site);
 
-	vec_for_each(site, &profile->sites) {
-		const u64 addr = profile->codes.items[site->code].addr - namer->kernel.slide;
-		struct decoded *code = &codes[site->code];
-		u8 bytes[X86_MAX_LENGTH];
-
-		if (!code->tried && kc2c_is_kernel(addr))
-			x86_decode(bytes, kernel_read(&namer->kernel, addr, bytes, sizeof(bytes)),
-				   addr, &code->insn);
-		code->tried = true;
-		if (!insn_explains(&code->insn, site))
-			continue;
-		site->size = site->size ?: code->insn.size;
-		namer->masks[site->code] = code->insn.mask;
+		if (use && !site->size)
+			site->size = use->size;
 	}
 }
 
@@ -68,9 +52,8 @@ static bool has_kernel_data(const struct profile *profile)
 
 int types_resolve(struct profile *profile, const struct naming_input *input)
 {
-	struct namer namer = { .profile = profile, .witnesses = { profile, &namer.kernel } };
+	struct namer namer = { .profile = profile };
 
-	namer.masks = xcalloc(profile->codes.len, sizeof(*namer.masks));
 	dwarf_types_init(&namer.dwarf);
 	if (has_kernel_data(profile)) {
 		kernel_open(&namer.kernel, profile, input);
@@ -81,6 +64,8 @@ int types_resolve(struct profile *profile, const struct naming_input *input)
 			note_lacks(&namer);
 	}
 
+	operands_init(&namer.operands, profile, &namer.kernel);
+	witnesses_init(&namer.witnesses, &namer.operands);
 	measure_accesses(&namer);
 	type_declared(&namer, input);
 	if (namer.kernel.types)
@@ -88,12 +73,12 @@ int types_resolve(struct profile *profile, const struct naming_input *input)
 	name_fields(&namer);
 
 	witnesses_free(&namer.witnesses);
+	operands_free(&namer.operands);
 	dwarf_types_free(&namer.dwarf);
 	vec_for_each(image, &namer.images)
 		image_put(*image);
 	vec_free(&namer.images);
 	vec_free(&namer.types);
 	kernel_close(&namer.kernel);
-	free(namer.masks);
 	return 0;
 }

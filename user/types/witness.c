@@ -7,28 +7,13 @@
 /* Constant addresses share one root; those this far apart share no object. */
 #define MAX_DISTANCE 65536
 
-static const struct function *function_at(struct witnesses *witnesses, const struct code *code)
-{
-	const u64 start = code->addr - code->symbol_offset - witnesses->kernel->slide;
-	const struct symbol *symbol = code->symbol ? kernel_symbol(witnesses->kernel, start) : NULL;
-	u32 *number;
-
-	/* The module that was sampled may have made way for another. */
-	if (!symbol || symbol->start != start ||
-	    (symbol->module &&
-	     strcmp(symbol->name, profile_str(witnesses->profile, code->symbol)) != 0))
-		return NULL;
-
-	number = map_slot(&witnesses->by_start, symbol->start, 0);
-	if (!*number) {
-		struct function *function = xcalloc(1, sizeof(*function));
-
-		function_analyse(function, witnesses->kernel, symbol);
-		*vec_push(&witnesses->functions) = function;
-		*number = witnesses->functions.len;
-	}
-	return witnesses->functions.items[*number - 1];
-}
+/* The codes that have a say on one access: its own, and those of some callers. */
+struct trail {
+	u32 len;
+	u32 codes[1 + MAX_CALLERS];
+	/* The accessed address as each has it, if the first could be followed. */
+	struct operand addresses[1 + MAX_CALLERS];
+};
 
 static bool holds(const struct part *part, s64 offset)
 {
@@ -46,8 +31,7 @@ static bool contradicts(const struct part *a, const struct part *b)
 static struct claim claim_of(const struct witnesses *witnesses, const char *function,
 			     struct part part)
 {
-	return (struct claim){ part, function,
-			       btf_types_is_common(witnesses->kernel->types, part.type) };
+	return (struct claim){ part, function, btf_types_is_common(witnesses->types, part.type) };
 }
 
 /*
@@ -63,16 +47,16 @@ static bool use_is_credible(const struct claim *source, const struct part *use)
 	return !contradicts(&source->part, use);
 }
 
-/* @value is the accessed address, as @function has it. */
-static void gather(const struct witnesses *witnesses, const struct function *function,
-		   struct value value, struct witness *witness)
+static void gather(const struct witnesses *witnesses, struct operand address,
+		   struct witness *witness)
 {
-	const struct pointee *pointee = &function->pointees[value.root];
-	const char *name = function->symbol->name;
+	const struct pointee *pointee = &address.pointer->pointee;
+	const char *name = address.pointer->function->name;
 	struct claim source = {};
 
 	if (pointee->source.type && ctype_is_record(pointee->source.type)) {
-		struct part part = { pointee->source.type, pointee->source.offset - value.offset };
+		struct part part = { pointee->source.type,
+				     pointee->source.offset - address.offset };
 
 		if (pointee->indexed)
 			witness->indexed = claim_of(witnesses, name, part);
@@ -81,106 +65,94 @@ static void gather(const struct witnesses *witnesses, const struct function *fun
 	}
 
 	vec_for_each(use, &pointee->uses) {
-		const struct part part = { use->type, use->offset - value.offset };
+		const struct part part = { use->type, use->offset - address.offset };
 		struct claim claim;
 
 		if (llabs(part.offset) >= MAX_DISTANCE || !use_is_credible(&source, &part))
 			continue;
 		claim = claim_of(witnesses, name, part);
-		claim.widened = (use->offset < 0 && value.root != ROOT_ZERO) ||
+		claim.widened = (use->offset < 0 && address.pointer->root != ROOT_ZERO) ||
 				(source.part.type && part.type->size > source.part.type->size);
 		*vec_push(&witness->claims) = claim;
 	}
 
-	vec_for_each(step, &function->flow.steps)
-		if (step->insn.size && step->address.root == value.root &&
-		    llabs(step->address.offset - value.offset) < MAX_DISTANCE)
-			*vec_push(&witness->touches) = (struct touch){
-				step->address.offset - value.offset,
-				step->insn.size,
-			};
+	vec_for_each(reach, &address.pointer->reaches)
+		if (llabs(reach->offset - address.offset) < MAX_DISTANCE)
+			*vec_push(&witness->touches) =
+				(struct touch){ reach->offset - address.offset, reach->size };
 }
 
-static const struct code *frame_of(const struct profile *profile, const struct site *site,
-				   u32 index)
+/* A code of the kernel, or 0. */
+static u32 frame_of(const struct profile *profile, const struct site *site, u32 index)
 {
 	const struct stack *stack = &profile->stacks.items[site->stack];
-	const struct code *code;
+	const u32 code = index < stack->len ? profile->ids.items[stack->first + index] : 0;
 
-	if (index >= stack->len)
-		return NULL;
-	code = &profile->codes.items[profile->ids.items[stack->first + index]];
-	return kc2c_is_kernel(code->addr) ? code : NULL;
+	return kc2c_is_kernel(profile->codes.items[code].addr) ? code : 0;
 }
 
-/* Finds the call of @callee in the stack, from *@frame on. A tail call leaves none. */
-static const struct step *find_call(struct witnesses *witnesses, const struct site *site,
-				    u32 *frame, const struct function **function)
+/* The code that @callee returns to, from *@frame on, or 0. A tail call leaves none. */
+static u32 find_caller(struct operands *operands, const struct site *site, u64 callee, u32 *frame)
 {
-	const u64 callee = (*function)->flow.start;
 	const u32 last = *frame ?: MAX_SKIPPED_FRAMES;
-	const struct code *code;
+	u32 code;
 
-	while (*frame <= last && (code = frame_of(witnesses->profile, site, (*frame)++))) {
-		const struct step *step;
+	while (*frame <= last && (code = frame_of(operands->profile, site, (*frame)++))) {
+		const struct call *call = operands_call(operands, code);
 
-		*function = code->flags & CODE_RETURN ? function_at(witnesses, code) : NULL;
-		if (!*function)
-			continue;
-		step = flow_step(&(*function)->flow, code->addr - witnesses->kernel->slide - 1);
-		if (step && step->insn.op == OP_CALL && step->insn.imm == callee)
-			return step;
+		if (call && call->callee == callee)
+			return code;
 	}
-	return NULL;
+	return 0;
 }
 
-bool insn_explains(const struct insn *insn, const struct site *site)
+/* An address that came as an argument leads on to the caller. */
+static void follow_address(struct operands *operands, const struct site *site, struct trail *trail)
 {
-	/* The software source gives the size whenever it has found the instruction. */
-	if ((site->kind & KC2C_KIND(KC2C_STORE) && !insn->writes) ||
-	    (site->kind & KC2C_KIND(KC2C_INFERRED) && !site->size))
-		return false;
-	return insn->size && (insn->reads || !(site->kind & KC2C_KIND(KC2C_LOAD)) ||
-			      site->kind & KC2C_KIND(KC2C_INFERRED));
+	for (u32 frame = 0; trail->len <= MAX_CALLERS; trail->len++) {
+		const struct operand *inner = &trail->addresses[trail->len - 1];
+		const u32 arg = inner->pointer->root - ROOT_FIRST_ARG;
+		const u32 caller = arg < FLOW_NR_ARGS ?
+					   find_caller(operands, site,
+						       inner->pointer->function->start, &frame) :
+					   0;
+		const struct operand *outer = caller ? &operands_call(operands, caller)->args[arg] :
+						       NULL;
+
+		if (!outer || !outer->pointer)
+			return;
+		trail->codes[trail->len] = caller;
+		trail->addresses[trail->len] = (struct operand){ outer->pointer,
+								 outer->offset + inner->offset };
+	}
 }
 
-static void follow_code(struct witnesses *witnesses, const struct site *site,
-			struct witness *witness)
+static void find_trail(struct operands *operands, const struct site *site, struct trail *trail)
 {
-	const struct code *code = &witnesses->profile->codes.items[site->code];
-	const struct function *function = function_at(witnesses, code);
-	const u64 addr = code->addr - witnesses->kernel->slide;
-	const struct step *step = function ? flow_step(&function->flow, addr) : NULL;
-	struct value value;
-	u32 frame = 0;
+	const struct profile *profile = operands->profile;
+	u32 code;
 
-	if (!step || step->insn.addr != addr || !insn_explains(&step->insn, site))
+	trail->len = 1;
+	trail->codes[0] = site->code;
+	trail->addresses[0] = operands_address(operands, site);
+	if (trail->addresses[0].pointer) {
+		follow_address(operands, site, trail);
 		return;
-
-	value = step->address;
-	witness->followed = value.root;
-	for (u32 depth = 0; value.root; depth++) {
-		const u32 arg = value.root - ROOT_FIRST_ARG;
-
-		gather(witnesses, function, value, witness);
-		if (arg >= FLOW_NR_ARGS || depth == MAX_CALLERS)
-			break;
-		step = find_call(witnesses, site, &frame, &function);
-		if (!step)
-			break;
-		value = (struct value){ step->args[arg].root,
-					step->args[arg].offset + value.offset };
 	}
+	for (u32 i = 0; i < MAX_CALLERS && (code = frame_of(profile, site, i)); i++)
+		if (profile->codes.items[code].flags & CODE_RETURN)
+			trail->codes[trail->len++] = code;
 }
 
 static void add_mentions(const struct witnesses *witnesses, const struct code *code,
 			 struct witness *witness)
 {
-	const char *name = profile_str(witnesses->profile, code->symbol);
-	char *module __free = module_of_binary(witnesses->profile, code->binary);
+	const struct profile *profile = witnesses->operands->profile;
+	const char *name = profile_str(profile, code->symbol);
+	char *module __free = module_of_binary(profile, code->binary);
 	struct prototype prototype;
 
-	if (!btf_types_function(witnesses->kernel->types, module, name, &prototype))
+	if (!btf_types_function(witnesses->types, module, name, &prototype))
 		return;
 	for (u32 i = 0; i <= NR_ARG_REGISTERS; i++) {
 		struct ctype *type = i < NR_ARG_REGISTERS ? prototype.args[i] : prototype.result;
@@ -217,62 +189,83 @@ bool code_is_allocator(const struct profile *profile, u32 code)
 	return name_has(profile, code, words);
 }
 
-static void hear(struct witnesses *witnesses, const struct site *site, struct witness *witness)
+static const struct witness *hear(struct witnesses *witnesses, const struct trail *trail)
 {
-	const struct profile *profile = witnesses->profile;
-	const struct code *code = &profile->codes.items[site->code];
-	char *module __free = module_of_binary(profile, code->binary);
+	const struct profile *profile = witnesses->operands->profile;
+	char *module __free = module_of_binary(profile,
+					       profile->codes.items[trail->codes[0]].binary);
+	struct witness *draft = &witnesses->draft;
+	struct witness witness = {
+		.undescribed = !btf_types_has_module(witnesses->types, module),
+		.allocator = code_is_allocator(profile, trail->codes[0]),
+		.bulk = code_is_bulk(profile, trail->codes[0]),
+	};
 
-	witness->allocator = code_is_allocator(profile, site->code);
-	witness->bulk = code_is_bulk(profile, site->code);
-	witness->undescribed = !btf_types_has_module(witnesses->kernel->types, module);
-	if (witnesses->kernel->has_code)
-		follow_code(witnesses, site, witness);
+	draft->claims.len = 0;
+	draft->touches.len = 0;
+	draft->mentions.len = 0;
+	draft->indexed = (struct claim){};
+	for (u32 i = 0; i < trail->len; i++)
+		if (trail->addresses[0].pointer)
+			gather(witnesses, trail->addresses[i], draft);
+		else
+			add_mentions(witnesses, &profile->codes.items[trail->codes[i]], draft);
 
-	add_mentions(witnesses, code, witness);
-	for (u32 i = 0; i < MAX_CALLERS && (code = frame_of(profile, site, i)); i++)
-		if (code->flags & CODE_RETURN)
-			add_mentions(witnesses, code, witness);
+	witness.indexed = draft->indexed;
+	store_keep_vec(&witnesses->store, &witness.claims, &draft->claims);
+	store_keep_vec(&witnesses->store, &witness.touches, &draft->touches);
+	store_keep_vec(&witnesses->store, &witness.mentions, &draft->mentions);
+	return store_keep(&witnesses->store, &witness);
+}
+
+static u32 find_witness(struct witnesses *witnesses, const struct site *site)
+{
+	struct trail trail;
+	u64 callers = 0;
+	u32 *number;
+
+	find_trail(witnesses->operands, site, &trail);
+	for (u32 i = 1; i < trail.len; i++)
+		callers = kc2c_hash(callers, trail.codes[i]);
+
+	number = map_slot(&witnesses->by_trail, (u64)site->code << 1 | !trail.addresses[0].pointer,
+			  callers);
+	if (!*number) {
+		*vec_push(&witnesses->all) = hear(witnesses, &trail);
+		*number = witnesses->all.len;
+	}
+	return *number;
 }
 
 const struct witness *witness_of(struct witnesses *witnesses, const struct site *site)
 {
 	static const struct witness silent;
-	const u64 kind = (site->kind & (KC2C_KIND(KC2C_LOAD) | KC2C_KIND(KC2C_STORE))) << 1 |
-			 !site->size;
-	u32 *number;
+	const struct profile *profile = witnesses->operands->profile;
+	u32 *number = &witnesses->of_site[vec_index(&profile->sites, site)];
 
-	if (!witnesses->kernel->types ||
-	    !kc2c_is_kernel(witnesses->profile->codes.items[site->code].addr))
-		return &silent;
+	if (!*number && witnesses->types && kc2c_is_kernel(profile->codes.items[site->code].addr))
+		*number = find_witness(witnesses, site);
+	return *number ? witnesses->all.items[*number - 1] : &silent;
+}
 
-	number = map_slot(&witnesses->by_code, site->code, kind << 32 | site->stack);
-	if (!*number) {
-		struct witness *witness = xcalloc(1, sizeof(*witness));
-
-		hear(witnesses, site, witness);
-		*vec_push(&witnesses->all) = witness;
-		*number = witnesses->all.len;
-	}
-	return witnesses->all.items[*number - 1];
+void witnesses_init(struct witnesses *witnesses, struct operands *operands)
+{
+	*witnesses = (struct witnesses){
+		.operands = operands,
+		.types = operands->kernel->types,
+		.of_site = xcalloc(operands->profile->sites.len, sizeof(*witnesses->of_site)),
+	};
 }
 
 void witnesses_free(struct witnesses *witnesses)
 {
-	vec_for_each(function, &witnesses->functions) {
-		function_free(*function);
-		free(*function);
-	}
-	vec_for_each(witness, &witnesses->all) {
-		vec_free(&(*witness)->claims);
-		vec_free(&(*witness)->touches);
-		vec_free(&(*witness)->mentions);
-		free(*witness);
-	}
-	vec_free(&witnesses->functions);
+	free(witnesses->of_site);
 	vec_free(&witnesses->all);
-	map_free(&witnesses->by_start);
-	map_free(&witnesses->by_code);
+	map_free(&witnesses->by_trail);
+	vec_free(&witnesses->draft.claims);
+	vec_free(&witnesses->draft.touches);
+	vec_free(&witnesses->draft.mentions);
+	store_free(&witnesses->store);
 }
 
 static bool is_admitted(const struct claim *claim, u32 also)

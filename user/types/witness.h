@@ -3,7 +3,7 @@
 #ifndef KC2C_TYPES_WITNESS_H
 #define KC2C_TYPES_WITNESS_H
 
-#include "types/pointers.h"
+#include "types/operands.h"
 
 /* Offsets here are from the accessed address. */
 
@@ -30,9 +30,7 @@ struct witness {
 	VEC(struct touch) touches;
 	/* The access is to an element of some array in this struct; its offset is unknown. */
 	struct claim indexed;
-	/* The code could be followed, so claims are missing only where it has none. */
-	bool followed;
-	/* The structs that its function and the callers take pointers to. */
+	/* Where the code could not be followed: the structs in its and its callers' prototypes. */
 	VEC(struct claim) mentions;
 	/* Its function belongs to a module that has no BTF. */
 	bool undescribed;
@@ -43,15 +41,17 @@ struct witness {
 };
 
 struct witnesses {
-	const struct profile *profile;
-	struct kernel *kernel;
-	VEC(struct function *) functions;
-	struct map by_start;
-	VEC(struct witness *) all;
-	struct map by_code;
+	struct operands *operands;
+	struct btf_types *types;
+	u32 *of_site; /* a number in @all, plus 1 */
+	VEC(const struct witness *) all;
+	struct map by_trail; /* the same numbers */
+	struct witness draft;
+	struct store store;
 };
 
-/* It lasts as long as @witnesses, of which only the first two members need be set. */
+void witnesses_init(struct witnesses *witnesses, struct operands *operands);
+/* It lasts as long as @witnesses. Sites that have the same to tell share one. */
 const struct witness *witness_of(struct witnesses *witnesses, const struct site *site);
 void witnesses_free(struct witnesses *witnesses);
 
@@ -67,8 +67,5 @@ const struct claim *witness_holder(const struct witness *witness, u32 also);
 bool witness_allows(const struct witness *witness, struct ctype *type, s64 offset);
 
 bool code_is_allocator(const struct profile *profile, u32 code);
-
-/* Whether @insn is one that could have made the access of @site. */
-bool insn_explains(const struct insn *insn, const struct site *site);
 
 #endif
