@@ -3,7 +3,6 @@
 
 #include "analysis/place.h"
 #include "analysis/pool.h"
-#include "util/stream.h"
 
 #define MAX_LABEL_OBJECTS 3
 #define MIN_SHARE 2.0
@@ -171,8 +170,6 @@ static char *line_label(const struct finding *finding)
 {
 	char *names[MAX_LABEL_OBJECTS + 1], *label = NULL;
 	u32 count = 0;
-	size_t size;
-	FILE *out = xmemstream(&label, &size);
 
 	for (u32 i = 0; i < finding->objects.len && count < ARRAY_SIZE(names); i++) {
 		char *name = site_object_label(finding->analysis->profile,
@@ -187,13 +184,12 @@ static char *line_label(const struct finding *finding)
 			names[count++] = name;
 	}
 	for (u32 i = 0; i < count; i++) {
-		fprintf(out, "%s%s", i ? ", " : "", i < MAX_LABEL_OBJECTS ? names[i] : "...");
-		free(names[i]);
+		char *before __free = label, *name __free = names[i];
+
+		label = xasprintf("%s%s%s", before ?: "", before ? ", " : "",
+				  i < MAX_LABEL_OBJECTS ? name : "...");
 	}
-	if (!count)
-		fputs("no detail kept", out);
-	fclose(out);
-	return label;
+	return label ?: xstrdup("no detail kept");
 }
 
 void finding_of_line(struct finding *finding, const struct analysis *analysis, u32 rank)

@@ -76,7 +76,7 @@ static u32 choose(struct argp_state *state, const char *option, const char *choi
 	if (index < 0)
 		usage_check(state, fail(EINVAL, "%s takes %s, not '%.*s'", option, choices,
 					(int)len, word));
-	return index;
+	return max(index, 0); /* analysers cannot tell that usage_check() exits */
 }
 
 static u32 parse_coalesce(struct argp_state *state, const char *list)
