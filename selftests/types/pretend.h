@@ -5,6 +5,7 @@
 
 #include <err.h>
 
+#include "record/naming.h"
 #include "record/owners.h"
 #include "symbols/image.h"
 #include "symbols/sketch.h"

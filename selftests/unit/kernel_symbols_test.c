@@ -5,6 +5,7 @@
 
 #include "lib/run.h"
 #include "symbols/image.h"
+#include "symbols/maps.h"
 #include "symbols/sketch.h"
 #include "symbols/symbols.h"
 
@@ -16,6 +17,16 @@
 #define DATA (0xffffffff82000000 + SLIDE)
 #define MODULE 0xffffffffc0500000
 #define CPU_AREA 0xffff888007a00000
+
+static int resolve(struct profile *profile, struct naming_input *input)
+{
+	int err;
+
+	input->maps = maps_create();
+	err = symbols_resolve(profile, input);
+	maps_destroy(input->maps);
+	return err;
+}
 
 static const char *const map_lines[] = {
 	"0000000000000000 D __per_cpu_start",
@@ -113,7 +124,7 @@ static int rename_from(struct profile *profile, const char *path)
 {
 	const struct naming_options options = { .system_map = path };
 
-	return symbols_resolve(profile, &(struct naming_input){ .options = &options });
+	return resolve(profile, &(struct naming_input){ .options = &options });
 }
 
 TEST_F(kernel, code_is_named_at_its_kaslr_offset)
@@ -303,6 +314,39 @@ TEST(kallsyms_has_modules_and_absolute_per_cpu_variables)
 	symtab_free(&symtab);
 }
 
+/* Enough functions lie between the variables that lines straddle the reads. */
+TEST(the_rare_variables_of_kallsyms_are_read_without_the_rest)
+{
+	struct symtab symtab = {};
+	FILE *file;
+
+	enter_scratch_dir();
+	file = fopen("kallsyms", "we");
+	ASSERT_NE(NULL, file);
+	for (u64 i = 0; i < 10000; i++)
+		fprintf(file, "%016llx %c filler_%llu\n", TEXT + 16 * i, "tTdr"[i % 4], i);
+	fputs("ffffffffb2000000 D first_of_cpu\n"
+	      "ffffffffb2000000 D __per_cpu_start\n"
+	      "ffffffffb2001000 d last_of_cpu\n"
+	      "ffffffffb2001040 D __per_cpu_end\n"
+	      "ffffffffb2002000 B jiffies\n"
+	      "ffffffffb2003000 B _end\n"
+	      "ffffffffb2001080 a hits\t[a]\n"
+	      "ffffffffc0502000 t function\t[a]\n"
+	      "ffffffffc0500000 b __key.4\t[a]\n"
+	      "ffffffffc0500000 b inode_cache\t[a]\n",
+	      file);
+	fclose(file);
+
+	ASSERT_EQ(0, listing_read_kernel("kallsyms", LISTING_RARE_VARIABLES, &symtab));
+	EXPECT_EQ(6, symtab.symbols.len);
+	EXPECT_STREQ("first_of_cpu", symtab_find(&symtab, 0xffffffffb2000fff)->name);
+	EXPECT_EQ(0x40, symtab_find_name(&symtab, "last_of_cpu")->size);
+	EXPECT_STREQ("hits", symtab_find(symtab.module_percpu, 0xffffffffb2001080)->name);
+	EXPECT_STREQ("inode_cache", symtab_find(&symtab, MODULE)->name);
+	symtab_free(&symtab);
+}
+
 TEST(damaged_maps_keep_the_properties)
 {
 	static const char alphabet[] = "0123456789abcdef \t\r\n[]_ATdx#";
@@ -351,9 +395,9 @@ TEST(the_modules_symbols_name_what_is_certain)
 	report_symbol(&snapshot, MODULE + 0x2008, 0x40, "came", "third");
 
 	/* A bad map must not cost a recording. */
-	ASSERT_EQ(0, symbols_resolve(&profile, &(struct naming_input){ .options = &options,
-								       .live = true,
-								       .snapshot = &snapshot }));
+	ASSERT_EQ(0, resolve(&profile, &(struct naming_input){ .options = &options,
+							       .live = true,
+							       .snapshot = &snapshot }));
 	EXPECT_TRUE(has_note(&profile, "/dev/null is a stub"));
 	EXPECT_STREQ("bump", function_at(&profile, certain));
 	EXPECT_STREQ("[first]", binary_name(&profile, code_at(&profile, certain)->binary));
@@ -383,9 +427,9 @@ TEST(a_kallsyms_with_no_data_leaves_globals_unnamed_and_says_why)
 	profile.sites.items[site].object_offset = 8;
 	report_symbol(&snapshot, MODULE, 0x40, "bump", "first");
 
-	ASSERT_EQ(0, symbols_resolve(&profile, &(struct naming_input){ .options = &options,
-								       .live = true,
-								       .snapshot = &snapshot }));
+	ASSERT_EQ(0, resolve(&profile, &(struct naming_input){ .options = &options,
+							       .live = true,
+							       .snapshot = &snapshot }));
 	EXPECT_STREQ("bump", function_at(&profile, site));
 	EXPECT_STREQ("", variable_at(&profile, site));
 	EXPECT_TRUE(has_note(&profile, "lacks CONFIG_KALLSYMS_ALL"));
@@ -405,7 +449,7 @@ static str_id build_id_of(struct profile *profile, const char *path)
 	struct image *image = image_open(path);
 	const str_id id = profile_add_str(profile, image_build_id(image));
 
-	image_put(image);
+	image_close(image);
 	return id;
 }
 
@@ -421,7 +465,7 @@ FIXTURE_SETUP(built)
 	image = image_open("vmlinux");
 	ASSERT_TRUE(image && image_find_symbol(image, "_text", &text) &&
 		    image_find_symbol(image, "relay_count", &count));
-	image_put(image);
+	image_close(image);
 
 	profile_init(profile);
 	profile->meta.kernel_text = text + SLIDE;
@@ -444,7 +488,7 @@ TEST_F(built, vmlinux_gives_names_sizes_and_source_lines)
 {
 	struct profile *profile = &self->profile;
 
-	ASSERT_EQ(0, symbols_resolve(profile, &(struct naming_input){ .options = &self->options }));
+	ASSERT_EQ(0, resolve(profile, &(struct naming_input){ .options = &self->options }));
 	EXPECT_STREQ("relay_call", function_at(profile, self->site));
 	EXPECT_STREQ("relay.c", file_of(profile, code_at(profile, self->site)));
 	EXPECT_STREQ("relay_count", variable_at(profile, self->site));
@@ -461,11 +505,11 @@ TEST_F(built, a_module_beside_it_gives_source_lines)
 	code->binary = profile->binaries.len;
 	vec_push(&profile->binaries)->path = profile_add_str(profile, "[relay]");
 	profile->binaries.items[code->binary].build_id = build_id_of(profile, "subject");
-	ASSERT_EQ(0, symbols_resolve(profile, &(struct naming_input){ .options = &self->options }));
+	ASSERT_EQ(0, resolve(profile, &(struct naming_input){ .options = &self->options }));
 	EXPECT_EQ(0, code->source);
 
 	profile->binaries.items[code->binary].build_id = build_id_of(profile, "relay.ko");
-	ASSERT_EQ(0, symbols_resolve(profile, &(struct naming_input){ .options = &self->options }));
+	ASSERT_EQ(0, resolve(profile, &(struct naming_input){ .options = &self->options }));
 	EXPECT_STREQ("relay.c", file_of(profile, code));
 	EXPECT_STREQ("relay_inner",
 		     profile_str(profile, profile->sources.items[code->source].function));
@@ -474,8 +518,8 @@ TEST_F(built, a_module_beside_it_gives_source_lines)
 TEST_F(built, another_builds_vmlinux_is_refused)
 {
 	self->profile.meta.kernel_build_id = build_id_of(&self->profile, "subject");
-	EXPECT_EQ(-ESTALE, symbols_resolve(&self->profile,
-					   &(struct naming_input){ .options = &self->options }));
+	EXPECT_EQ(-ESTALE,
+		  resolve(&self->profile, &(struct naming_input){ .options = &self->options }));
 	EXPECT_STREQ("", function_at(&self->profile, self->site));
 }
 

@@ -2,7 +2,7 @@
 /* Types and fields, on made-up samples of a small program that is built like a kernel. */
 #include <kselftest_harness.h>
 
-#include "types/kernel_btf.h"
+#include "symbols/maps.h"
 #include "types/pretend.h"
 #include "types/types.h"
 
@@ -134,7 +134,8 @@ TEST_F(built, a_user_global_takes_its_members_from_its_program)
 	const u64 start = 0x555555558000;
 	const u32 site = sketch_site(profile, 1, 0x555555551000, start + 24);
 	const struct naming_input input = { .options = &(struct naming_options){},
-					    .snapshot = &(struct snapshot){} };
+					    .snapshot = &(struct snapshot){},
+					    .maps = maps_create() };
 
 	*vec_push(&profile->binaries) = (struct binary){
 		profile_add_str(profile, realpath(pretend.options.vmlinux, NULL)),
@@ -374,14 +375,6 @@ TEST(a_type_that_holds_itself_is_invalid)
 	row = object_of(site)->type;
 	profile->members.items[profile->types.items[row].first_member].type = row;
 	EXPECT_FALSE(data_tables_valid(profile));
-}
-
-TEST(the_btf_of_this_kernel_can_be_read)
-{
-	if (access(KERNEL_BTF_DIR "/vmlinux", R_OK))
-		SKIP(return, "this kernel has no BTF");
-	EXPECT_NE(0, kernel_btf_find("task_struct", BTF_KIND_STRUCT));
-	EXPECT_EQ(0, kernel_btf_find("task_struct", BTF_KIND_UNION));
 }
 
 TEST_HARNESS_MAIN

@@ -231,6 +231,8 @@ TEST_F(user, a_stripped_program_is_called_that)
 	EXPECT_STREQ("subject-stripped", binary_name(profile, CODE("cxx")->binary));
 	EXPECT_STREQ("static data", VARIABLE("zeroed"));
 	EXPECT_TRUE(has_note(profile, "subject-stripped is stripped"));
+	/* With no server to ask, its libraries are not worth loading. */
+	EXPECT_EQ(1, run("grep libdebuginfod /proc/%d/maps", getpid()).status);
 }
 
 TEST_F(user, a_running_program_may_have_been_deleted)

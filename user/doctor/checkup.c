@@ -7,7 +7,7 @@
 #include "pmu/pmu.h"
 #include "record/module.h"
 #include "symbols/running.h"
-#include "types/kernel_btf.h"
+#include "types/btf_file.h"
 #include "util/text.h"
 
 void checkup_add(struct checkup *checkup, const char *subject, enum health health, const char *fmt,
@@ -145,11 +145,12 @@ void check_kernel(struct checkup *checkup)
 		checkup_add(checkup, "module", HEALTH_OK, "loaded, in Linux %s", name.release);
 
 	check_symbols(checkup);
-	if (kernel_btf())
+	errno = -kernel_btf_check();
+	if (!errno)
 		checkup_add(checkup, "BTF", HEALTH_OK, "structs and fields can be named");
 	else
 		checkup_add(checkup, "BTF", HEALTH_LACK,
 			    "%s, so kernel fields have no names: %s, or give --vmlinux",
 			    errno == ENOENT ? "missing" : "unreadable",
-			    errno == ENOENT ? "build with CONFIG_DEBUG_INFO_BTF" : "update libbpf");
+			    errno == ENOENT ? "build with CONFIG_DEBUG_INFO_BTF" : "update kc2c");
 }

@@ -2,6 +2,7 @@
 #include "record/naming.h"
 
 #include "record/owners.h"
+#include "symbols/maps.h"
 #include "symbols/symbols.h"
 #include "types/types.h"
 
@@ -17,9 +18,17 @@ static void keep_only_symbols(struct snapshot *snapshot)
 
 int profile_name(struct profile *profile, const struct naming_input *input)
 {
+	struct maps *own = input->maps ? NULL : maps_create();
+	struct naming_input shared = *input;
+	int err;
+
+	/* The maps hold the open files, which both stages read. */
+	shared.maps = input->maps ?: own;
 	if (input->snapshot) {
 		owners_to_objects(profile, input->snapshot);
 		keep_only_symbols(input->snapshot);
 	}
-	return symbols_resolve(profile, input) ?: types_resolve(profile, input);
+	err = symbols_resolve(profile, &shared) ?: types_resolve(profile, &shared);
+	maps_destroy(own);
+	return err;
 }

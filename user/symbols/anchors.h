@@ -40,10 +40,4 @@ int anchors_fit(const struct anchors *anchors, const struct symtab *symtab, cons
 int anchors_check_outline(const struct anchors *anchors, const struct symtab *symtab,
 			  const char *path, const char *release, const struct fit *fit);
 
-/* Zero-based per-CPU variables do not move with the kernel. */
-static inline u64 slide_at(u64 addr, u64 slide)
-{
-	return kc2c_is_kernel(addr) ? slide : 0;
-}
-
 #endif

@@ -3,6 +3,8 @@
 
 #include <dwarf.h>
 
+#include "symbols/section.h"
+
 /* DWARF's register numbers, from the System V ABI. */
 #define DWARF_RBP 6
 #define DWARF_RSP 7
@@ -36,23 +38,12 @@ enum frame_kind frame_at(struct image *image, u64 addr)
 	return cfa->number2 <= (is_saved(frame, DWARF_RBP) ? 16 : 8) ? FRAME_NONE : FRAME_UNLINKED;
 }
 
-static bool find_text(const struct image *image, GElf_Shdr *header)
-{
-	Elf_Scn *section = NULL;
-	const char *name;
-
-	while ((name = image_next_section(image, &section, header)))
-		if (!strcmp(name, ".text"))
-			return true;
-	return false;
-}
-
 bool image_omits_frame_pointers(struct image *image)
 {
 	u32 votes[FRAME_UNLINKED + 1] = {};
 	GElf_Shdr text;
 
-	if (!find_text(image, &text))
+	if (!section_find(image_elf(image), ".text", &text))
 		return false;
 	for (u64 i = 0; i < NR_PROBES; i++)
 		votes[frame_at(image, text.sh_addr + i * text.sh_size / NR_PROBES)]++;

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/image.h"
 
-#include <elfutils/libdwelf.h>
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/build_id.h"
+#include "symbols/debug_file.h"
 #include "symbols/patterns.h"
+#include "symbols/section.h"
 #include "symbols/symtab.h"
 
 #define MIN_PAGE 4096ULL
@@ -15,7 +16,6 @@
 #define MODULE_BASE 0x10000
 
 struct image {
-	u32 refs;
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	Elf *elf;
@@ -24,42 +24,6 @@ struct image {
 	bool has_symtab;
 	struct symtab symtab;
 };
-
-char *build_id_format(const u8 *id, size_t len)
-{
-	char *hex = xcalloc(2 * len + 1, 1);
-
-	for (size_t i = 0; i < len; i++)
-		sprintf(hex + 2 * i, "%02x", id[i]);
-	return hex;
-}
-
-static char *build_id_of_elf(Elf *elf)
-{
-	const void *id = NULL;
-	const ssize_t len = dwelf_elf_gnu_build_id(elf, &id);
-
-	return len > 0 ? build_id_format(id, len) : NULL;
-}
-
-char *build_id_of_fd(int fd)
-{
-	char *id;
-	Elf *elf;
-
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	id = elf ? build_id_of_elf(elf) : NULL;
-	elf_end(elf);
-	return id;
-}
-
-bool build_id_matches(const char *id, const char *recorded)
-{
-	const size_t len = strlen(id);
-
-	return len && !strncmp(id, recorded, len) && !recorded[len + strspn(recorded + len, "0")];
-}
 
 static void read_segments(struct image *image)
 {
@@ -84,7 +48,7 @@ struct image *image_open_fd(int fd, const char *path)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = dwfl_build_id_find_elf,
-		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.find_debuginfo = debug_file_find,
 		.section_address = dwfl_offline_section_address,
 	};
 	const int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -96,7 +60,6 @@ struct image *image_open_fd(int fd, const char *path)
 		return NULL;
 	}
 	image = xcalloc(1, sizeof(*image));
-	image->refs = 1;
 	image->dwfl = dwfl_begin(&callbacks);
 	image->module = dwfl_report_elf(image->dwfl, path, path, copy, base_of(fd), true);
 	if (image->module) {
@@ -107,7 +70,7 @@ struct image *image_open_fd(int fd, const char *path)
 	}
 	if (!image->elf) {
 		(void)fail(ENOEXEC, "cannot read %s: %s", path, dwfl_errmsg(-1));
-		image_put(image);
+		image_close(image);
 		return NULL;
 	}
 	image->build_id = build_id_of_elf(image->elf) ?: xstrdup("");
@@ -133,16 +96,9 @@ struct image *image_open(const char *path)
 	return image_open_fd(fd, path);
 }
 
-struct image *image_get(struct image *image)
+void image_close(struct image *image)
 {
-	if (image)
-		image->refs++;
-	return image;
-}
-
-void image_put(struct image *image)
-{
-	if (!image || --image->refs)
+	if (!image)
 		return;
 	symtab_free(&image->symtab);
 	vec_free(&image->segments);
@@ -154,16 +110,6 @@ void image_put(struct image *image)
 Elf *image_elf(const struct image *image)
 {
 	return image->elf;
-}
-
-const char *image_next_section(const struct image *image, Elf_Scn **section, GElf_Shdr *header)
-{
-	size_t names;
-
-	*section = elf_nextscn(image->elf, *section);
-	if (!gelf_getshdr(*section, header) || elf_getshdrstrndx(image->elf, &names))
-		return NULL;
-	return elf_strptr(image->elf, names, header->sh_name) ?: "";
 }
 
 const char *image_build_id(const struct image *image)
@@ -234,7 +180,7 @@ static void add_linker_sections(struct image *image)
 	GElf_Shdr header;
 	const char *name;
 
-	while ((name = image_next_section(image, &section, &header)))
+	while ((name = section_next(image->elf, &section, &header)))
 		if (header.sh_addr && header.sh_size && !kc2c_is_kernel(header.sh_addr) &&
 		    matches_any(name, wanted))
 			*vec_push(&image->symtab.symbols) =

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/kernel.h"
 
-#include "symbols/anchors.h"
 #include "symbols/globals.h"
 
 struct kernel_table {

@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "symbols/anchors.h"
+#include "symbols/build_id.h"
 #include "symbols/kernel.h"
 #include "symbols/listing.h"
 #include "symbols/running.h"
@@ -60,7 +61,7 @@ static u64 text_of(const struct symtab *symtab, u64 slide)
 /* Among a module's aliases the kernel takes the first, which may be an empty lock class key. */
 static void replace_marker(struct symbol *symbol)
 {
-	const struct symtab *all = running_kallsyms(LISTING_VARIABLES);
+	const struct symtab *all = running_kallsyms(LISTING_RARE_VARIABLES);
 	const struct symbol *alias = all ? symtab_find(all, symbol->start) : NULL;
 
 	if (alias && alias->start == symbol->start && alias->module &&
@@ -107,7 +108,7 @@ static void name_from_running_kernel(struct kernel_naming *naming)
 		/* The module cannot look these up. Those numbered from zero are at the head. */
 		kernel_apply(naming->resolver, running_kallsyms(LISTING_HEAD), 0, SCOPE_PERCPU);
 		if (has_unnamed(naming->profile, OBJECT_PERCPU_STATIC))
-			kernel_apply(naming->resolver, running_kallsyms(LISTING_VARIABLES), 0,
+			kernel_apply(naming->resolver, running_kallsyms(LISTING_RARE_VARIABLES), 0,
 				     SCOPE_PERCPU);
 	} else {
 		kernel_apply(naming->resolver, running_kallsyms(LISTING_WHOLE), 0, SCOPE_ALL);
@@ -309,10 +310,9 @@ static void use_kallsyms_of_build(struct kernel_naming *naming)
 
 static bool kallsyms_lacks_data(void)
 {
-	const struct symtab *variables = running_kallsyms(LISTING_VARIABLES);
+	const struct symtab *all = running_kallsyms(LISTING_WHOLE);
 
-	return running_kallsyms(LISTING_HEAD) &&
-	       !(variables && symtab_find_name(variables, "init_task"));
+	return all && !symtab_find_name(all, "init_task");
 }
 
 /* Why names are missing, or NULL if none are or the cause is not known. */
@@ -402,7 +402,7 @@ static int check_files(const struct naming_options *options, const struct anchor
 
 	image = image_open(options->vmlinux);
 	err = image ? check_build_id(image, options->vmlinux, build_id) : -ENOEXEC;
-	image_put(image);
+	image_close(image);
 	return err;
 }
 

@@ -14,21 +14,46 @@
 /* Debian's stub parses as one symbol, and the smallest kernel has thousands. */
 #define MIN_KERNEL_SYMBOLS 2
 
-/* Closes up the whole lines of @text from *@done on, and returns its new length. */
-static size_t keep_variables(char *text, size_t *done)
+/* Thins out kallsyms as it is read. Members count bytes of the text. */
+struct sieve {
+	size_t done;
+	size_t kept; /* up to @done lie aliases, which the next line may yet call for */
+	bool in_percpu;
+};
+
+/* Lines of kallsyms are "ADDRESS TYPE NAME", with 16 digits, and then perhaps "\t[MODULE]". */
+#define TYPE_AT 17
+#define NAME_AT 19
+
+static bool line_names(const char *line, size_t len, const char *name)
 {
-	char *line = text + *done;
+	return len == NAME_AT + strlen(name) + 1 && !memcmp(line + NAME_AT, name, strlen(name));
+}
 
-	for (char *end; (end = strchr(line, '\n')); line = end + 1) {
-		const char *blank = memchr(line, ' ', end - line);
+static void sift_line(struct sieve *sieve, char *text, const char *line, size_t len)
+{
+	if (len <= NAME_AT || line[TYPE_AT] == 't' || line[TYPE_AT] == 'T')
+		return;
+	if (sieve->done > sieve->kept && memcmp(text + sieve->kept, line, TYPE_AT) != 0)
+		sieve->done = sieve->kept;
 
-		if (blank && (tolower((u8)blank[1]) == 't' || tolower((u8)blank[1]) == 'r'))
-			continue;
-		memmove(text + *done, line, end + 1 - line);
-		*done += end + 1 - line;
-	}
-	memmove(text + *done, line, strlen(line) + 1);
-	return *done + strlen(text + *done);
+	line = memmove(text + sieve->done, line, len);
+	sieve->done += len;
+	sieve->in_percpu |= line_names(line, len, "__per_cpu_start");
+	if (sieve->in_percpu || line[len - 2] == ']')
+		sieve->kept = sieve->done;
+	sieve->in_percpu &= !line_names(line, len, "__per_cpu_end");
+}
+
+/* Returns the new length of @text. */
+static size_t sift(struct sieve *sieve, char *text)
+{
+	const char *line = text + sieve->done;
+
+	for (const char *end; (end = strchr(line, '\n')); line = end + 1)
+		sift_line(sieve, text, line, end + 1 - line);
+	memmove(text + sieve->done, line, strlen(line) + 1);
+	return sieve->done + strlen(text + sieve->done);
 }
 
 /* A head ends with the last whole line of the chunk after the one with END_OF_HEAD. */
@@ -36,7 +61,8 @@ static int read_text(int fd, const char *path, enum listing_part part, char **re
 {
 	const size_t chunk = part == LISTING_HEAD ? HEAD_CHUNK : CHUNK;
 	char *text __free = NULL;
-	size_t len = 0, size = 0, done = 0;
+	size_t len = 0, size = 0;
+	struct sieve sieve = {};
 	bool last = false;
 	ssize_t got;
 
@@ -59,8 +85,8 @@ static int read_text(int fd, const char *path, enum listing_part part, char **re
 		if (part == LISTING_HEAD)
 			last = strstr(text + len - min(len, got + strlen(END_OF_HEAD)),
 				      END_OF_HEAD);
-		else if (part == LISTING_VARIABLES)
-			len = keep_variables(text, &done);
+		else if (part == LISTING_RARE_VARIABLES)
+			len = sift(&sieve, text);
 	}
 	if (got)
 		*strrchr(text, '\n') = '\0';

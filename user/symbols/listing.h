@@ -12,8 +12,8 @@ enum listing_part {
 	 * read and the whole takes long. Zero-based per-CPU variables come before that.
 	 */
 	LISTING_HEAD,
-	/* No code and no constants, which are most of it. Sizes then span what was left out. */
-	LISTING_VARIABLES,
+	/* Per-CPU variables and the variables of modules. Other sizes span what was left out. */
+	LISTING_RARE_VARIABLES,
 };
 
 /* System.map or kallsyms. A stub, or one with hidden addresses, gives -ENODATA. */

@@ -9,7 +9,7 @@
 #include <sys/sysmacros.h>
 #include <time.h>
 
-#include "symbols/image.h"
+#include "symbols/build_id.h"
 #include "symbols/space.h"
 
 #define MAX_HELD_FILES 256

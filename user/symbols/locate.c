@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+#include "symbols/build_id.h"
+
 static struct image *find_open(const struct maps *maps, const char *build_id)
 {
 	vec_for_each(image, &maps->images)
@@ -18,7 +20,7 @@ static struct image *adopt(struct maps *maps, struct image *image, const char *b
 		*vec_push(&maps->images) = image;
 		return image;
 	}
-	image_put(image);
+	image_close(image);
 	return NULL;
 }
 
@@ -95,7 +97,7 @@ struct image *locate_named_kernel(struct maps *maps, const struct naming_options
 
 	if (!open)
 		return adopt(maps, image, NULL);
-	image_put(image);
+	image_close(image);
 	return open;
 }
 
@@ -125,10 +127,12 @@ struct image *locate_kernel(struct maps *maps, const struct profile *profile)
 	return image ?: find_by_build_id(maps, id);
 }
 
-static struct image *locate_binary(struct maps *maps, const struct profile *profile,
-				   const struct binary *binary,
-				   const struct naming_options *options)
+struct image *locate_binary(const struct profile *profile, u32 index,
+			    const struct naming_input *input)
 {
+	const struct binary *binary = &profile->binaries.items[index];
+	const struct naming_options *options = input->options;
+	struct maps *maps = input->maps;
 	const char *id = profile_str(profile, binary->build_id);
 	const char *path = profile_str(profile, binary->path);
 
@@ -148,16 +152,4 @@ static struct image *locate_binary(struct maps *maps, const struct profile *prof
 		if (backing->image && !strcmp(backing->path, path))
 			return backing->image;
 	return NULL;
-}
-
-struct image *image_of_binary(const struct profile *profile, u32 binary,
-			      const struct naming_input *input)
-{
-	struct maps *own = input->maps ? NULL : maps_create();
-	struct image *image = image_get(locate_binary(input->maps ?: own, profile,
-						      &profile->binaries.items[binary],
-						      input->options));
-
-	maps_destroy(own);
-	return image;
 }

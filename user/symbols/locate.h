@@ -3,6 +3,7 @@
 #ifndef KC2C_SYMBOLS_LOCATE_H
 #define KC2C_SYMBOLS_LOCATE_H
 
+#include "record/naming.h"
 #include "symbols/image.h"
 #include "symbols/space.h"
 
@@ -26,5 +27,9 @@ char *place_path(const struct place *place, const struct profile *profile);
 
 /* A vmlinux in the usual places with the recorded build ID, or NULL. */
 struct image *locate_kernel(struct maps *maps, const struct profile *profile);
+
+/* That of row @binary of @profile, or NULL: a program, a library, or a vmlinux. */
+struct image *locate_binary(const struct profile *profile, u32 binary,
+			    const struct naming_input *input);
 
 #endif

@@ -2,6 +2,7 @@
 /* Collects the events that shape address spaces. lookup.c makes sense of them. */
 #include <sys/sysmacros.h>
 
+#include "symbols/build_id.h"
 #include "symbols/image.h"
 #include "symbols/patterns.h"
 #include "symbols/space.h"
@@ -70,7 +71,7 @@ void maps_destroy(struct maps *maps)
 		close_fd(&backing->fd);
 	}
 	vec_for_each(image, &maps->images)
-		image_put(*image);
+		image_close(*image);
 	vec_free(&maps->processes);
 	vec_free(&maps->backings);
 	vec_free(&maps->images);

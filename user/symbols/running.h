@@ -10,7 +10,7 @@ const struct symtab *running_kallsyms(enum listing_part part);
 
 /* "" if unknown. */
 const char *running_build_id(void);
-/* The same for a loaded module, read anew each time. The caller frees it. */
+/* That of a loaded module, read anew each time, or NULL. The caller frees it. */
 char *running_module_build_id(const char *module);
 
 #endif

@@ -46,13 +46,19 @@ static const char *const c_libraries[] = { "libc.so*", "libc-*.so", "libpthread*
 
 static void mark_locking(struct profile *profile)
 {
-	vec_for_each(code, &profile->codes) {
-		const char *name = profile_str(profile, code->symbol);
+	struct map known = {}; /* by symbol: 1 + whether it locks */
 
+	vec_for_each(code, &profile->codes) {
+		u32 *locks = map_slot(&known, code->symbol, code_is_kernel(code));
+
+		if (!*locks)
+			*locks = 1 +
+				 matches_any(profile_str(profile, code->symbol),
+					     code_is_kernel(code) ? kernel_locking : user_locking);
 		code->flags &= ~CODE_LOCKING;
-		if (matches_any(name, code_is_kernel(code) ? kernel_locking : user_locking))
-			code->flags |= CODE_LOCKING;
+		code->flags |= *locks > 1 ? CODE_LOCKING : 0;
 	}
+	map_free(&known);
 }
 
 static bool in_c_library(const struct profile *profile, const struct code *code)

@@ -20,7 +20,7 @@ int symbols_resolve(struct profile *profile, const struct naming_input *input)
 		.profile = profile,
 		.input = input,
 		.options = input->options ?: &no_options,
-		.maps = input->maps ?: maps_create(),
+		.maps = input->maps,
 		.origins = xcalloc(profile->codes.len, sizeof(*resolver.origins)),
 	};
 	int err;
@@ -36,8 +36,6 @@ int symbols_resolve(struct profile *profile, const struct naming_input *input)
 			resolve_sources(&resolver);
 	}
 
-	if (!input->maps)
-		maps_destroy(resolver.maps);
 	free(resolver.origins);
 	return err;
 }

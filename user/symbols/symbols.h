@@ -6,7 +6,7 @@
 
 /*
  * Names the codes, stacks and globals of @profile, and gives each user address
- * an object. The meta members kernel_release and arch must be set; kernel_text
+ * an object. @input must have maps. The meta members kernel_release and arch must be set; kernel_text
  * and kernel_build_id are filled in for a live profile.
  *
  * A kernel global ends up as one object with its name, start, size, binary and

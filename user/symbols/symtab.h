@@ -45,4 +45,10 @@ const struct symbol *symtab_find_name(const struct symtab *symtab, const char *n
 bool symbol_is_marker(const struct symbol *symbol);
 bool symbol_may_be_code(const struct symbol *symbol);
 
+/* Zero-based per-CPU variables do not move with the kernel. */
+static inline u64 slide_at(u64 addr, u64 slide)
+{
+	return kc2c_is_kernel(addr) ? slide : 0;
+}
+
 #endif

@@ -17,8 +17,7 @@ struct unit {
 	struct ctype_pool pool;
 	struct btf_types *types;
 	char *module;
-	struct btf *module_btf; /* NULL if it has none */
-	struct btf_names names;
+	struct btf_file file; /* closed for a module that has none */
 	bool surveyed;
 	VEC(struct sized) structs;
 };
@@ -33,14 +32,14 @@ struct btf_types {
 
 static const char *name_at(const struct unit *unit, u32 offset)
 {
-	return btf__name_by_offset(unit->names.btf, offset) ?: "";
+	return btf_file_name(&unit->file, offset);
 }
 
 static u32 find_unique(const struct unit *unit, const char *name, u32 kind)
 {
-	u32 id = btf_names_next(&unit->names, name, kind, 0);
+	u32 id = btf_file_find(&unit->file, name, kind, 0);
 
-	return id && !btf_names_next(&unit->names, name, kind, id) ? id : 0;
+	return id && !btf_file_find(&unit->file, name, kind, id) ? id : 0;
 }
 
 static struct ctype *convert(struct unit *unit, u32 id, int depth);
@@ -95,18 +94,18 @@ static struct ctype *convert_new(struct unit *unit, u32 id, const struct btf_typ
 
 static struct ctype *convert(struct unit *unit, u32 id, int depth)
 {
-	if (depth > CTYPE_MAX_DEPTH || !btf__type_by_id(unit->names.btf, id))
+	if (depth > CTYPE_MAX_DEPTH || id >= btf_file_end(&unit->file))
 		id = 0;
-	if (id < unit->names.first_id)
+	if (id < unit->file.first_id)
 		unit = &unit->types->kernel;
 	return ctype_find(&unit->pool, id) ?:
-		       convert_new(unit, id, btf__type_by_id(unit->names.btf, id), depth + 1);
+		       convert_new(unit, id, btf_file_type(&unit->file, id), depth + 1);
 }
 
 static void load_members(struct ctype_pool *pool, struct ctype *record)
 {
 	struct unit *unit = container_of(pool, struct unit, pool);
-	const struct btf_type *t = btf__type_by_id(unit->names.btf, record->ref);
+	const struct btf_type *t = btf_file_type(&unit->file, record->ref);
 
 	for (u32 i = 0; i < btf_vlen(t); i++)
 		*vec_push(&record->members) = (struct cmember){
@@ -117,16 +116,24 @@ static void load_members(struct ctype_pool *pool, struct ctype *record)
 		};
 }
 
-struct btf_types *btf_types_open(const struct btf_names *kernel, const char *module_dir)
+struct btf_types *btf_types_open(const struct btf_file *kernel, const char *module_dir)
 {
 	struct btf_types *types = xcalloc(1, sizeof(*types));
 
 	types->kernel.pool.load_members = load_members;
 	types->kernel.types = types;
-	types->kernel.names = *kernel;
+	types->kernel.file = *kernel;
 	types->module_dir = module_dir;
 	types->has_all_modules = !module_dir;
 	return types;
+}
+
+static void unit_free(struct unit *unit)
+{
+	ctype_pool_free(&unit->pool);
+	vec_free(&unit->structs);
+	btf_file_close(&unit->file);
+	free(unit->module);
 }
 
 void btf_types_close(struct btf_types *types)
@@ -134,19 +141,12 @@ void btf_types_close(struct btf_types *types)
 	if (!types)
 		return;
 
-	vec_for_each(entry, &types->modules) {
-		struct unit *unit = *entry;
-
-		ctype_pool_free(&unit->pool);
-		vec_free(&unit->structs);
-		btf_names_free(&unit->names);
-		btf__free(unit->module_btf);
-		free(unit->module);
-		free(unit);
+	vec_for_each(unit, &types->modules) {
+		unit_free(*unit);
+		free(*unit);
 	}
 	vec_free(&types->modules);
-	ctype_pool_free(&types->kernel.pool);
-	vec_free(&types->kernel.structs);
+	unit_free(&types->kernel);
 	free(types->uses);
 	free(types);
 }
@@ -161,7 +161,7 @@ static struct unit *unit_of(struct btf_types *types, const char *module)
 		return &types->kernel;
 	vec_for_each(known, &types->modules)
 		if (!strcmp((*known)->module, module))
-			return (*known)->module_btf ? *known : NULL;
+			return (*known)->file.data ? *known : NULL;
 
 	unit = xcalloc(1, sizeof(*unit));
 	*vec_push(&types->modules) = unit;
@@ -171,11 +171,7 @@ static struct unit *unit_of(struct btf_types *types, const char *module)
 	if (!types->module_dir)
 		return NULL;
 	path = xasprintf("%s/%s", types->module_dir, module);
-	unit->module_btf = btf__parse_raw_split(path, (struct btf *)types->kernel.names.btf);
-	if (!unit->module_btf)
-		return NULL;
-	btf_names_init(&unit->names, unit->module_btf);
-	return unit;
+	return btf_file_open(&unit->file, path, &types->kernel.file) ? NULL : unit;
 }
 
 bool btf_types_has_module(struct btf_types *types, const char *module)
@@ -228,8 +224,8 @@ bool btf_types_function(struct btf_types *types, const char *module, const char 
 
 	if (!id)
 		return false;
-	proto = btf__type_by_id(unit->names.btf, btf__type_by_id(unit->names.btf, id)->type);
-	if (!proto || !btf_is_func_proto(proto))
+	proto = btf_file_type(&unit->file, btf_file_type(&unit->file, id)->type);
+	if (!btf_is_func_proto(proto))
 		return false;
 	assign_registers(unit, proto, prototype);
 	return true;
@@ -248,7 +244,7 @@ static struct ctype *find_type(struct unit *unit, const char *name, u32 kind)
 {
 	struct ctype *first = NULL;
 
-	for (u32 id = 0; (id = btf_names_next(&unit->names, name, kind, id));) {
+	for (u32 id = 0; (id = btf_file_find(&unit->file, name, kind, id));) {
 		struct ctype *type = convert(unit, id, 0);
 
 		if (first && !ctype_same(first, type))
@@ -269,19 +265,17 @@ struct ctype *btf_types_type(struct btf_types *types, const char *name)
 		return type;
 	open_all_modules(types);
 	vec_for_each(unit, &types->modules)
-		if (!type && (*unit)->module_btf)
+		if (!type && (*unit)->file.data)
 			type = find_type(*unit, tag, kind);
 	return type;
 }
 
 static void count_uses(struct btf_types *types, const struct btf_type *record)
 {
-	const struct btf *btf = types->kernel.names.btf;
-
 	for (u32 i = 0; i < btf_vlen(record); i++) {
-		int id = btf__resolve_type(btf, btf_members(record)[i].type);
+		const u32 id = btf_file_resolve(&types->kernel.file, btf_members(record)[i].type);
 
-		if (id > 0 && types->uses[id] < COMMON_MIN_USES)
+		if (id && types->uses[id] < COMMON_MIN_USES)
 			types->uses[id]++;
 	}
 }
@@ -289,7 +283,7 @@ static void count_uses(struct btf_types *types, const struct btf_type *record)
 static void survey(struct unit *unit)
 {
 	struct btf_types *types = unit->types;
-	u32 end = btf__type_cnt(unit->names.btf);
+	u32 end = btf_file_end(&unit->file);
 
 	if (unit->surveyed)
 		return;
@@ -297,8 +291,8 @@ static void survey(struct unit *unit)
 	if (unit == &types->kernel)
 		types->uses = xcalloc(end, sizeof(*types->uses));
 
-	for (u32 id = unit->names.first_id; id < end; id++) {
-		const struct btf_type *t = btf__type_by_id(unit->names.btf, id);
+	for (u32 id = unit->file.first_id; id < end; id++) {
+		const struct btf_type *t = btf_file_type(&unit->file, id);
 
 		if (btf_is_struct(t) && t->name_off)
 			*vec_push(&unit->structs) = (struct sized){ id, t->size };
@@ -320,7 +314,7 @@ void btf_types_structs(struct btf_types *types, u32 min_size, u32 max_size, stru
 	add_structs(&types->kernel, min_size, max_size, found);
 	open_all_modules(types);
 	vec_for_each(unit, &types->modules)
-		if ((*unit)->module_btf)
+		if ((*unit)->file.data)
 			add_structs(*unit, min_size, max_size, found);
 }
 

@@ -3,10 +3,9 @@
 #ifndef KC2C_TYPES_BTF_TYPES_H
 #define KC2C_TYPES_BTF_TYPES_H
 
-#include "types/btf_names.h"
+#include "types/btf_file.h"
 #include "types/ctype.h"
-
-#define NR_ARG_REGISTERS 6
+#include "types/x86.h"
 
 /* Members are NULL where nothing is passed. */
 struct prototype {
@@ -22,8 +21,8 @@ struct ctypes {
 
 struct btf_types;
 
-/* @kernel is borrowed. Each file of @module_dir, if any, but "vmlinux" is a module's BTF. */
-struct btf_types *btf_types_open(const struct btf_names *kernel, const char *module_dir);
+/* Takes over @kernel. Each file of @module_dir, if any, but "vmlinux" is a module's BTF. */
+struct btf_types *btf_types_open(const struct btf_file *kernel, const char *module_dir);
 void btf_types_close(struct btf_types *types);
 
 /*

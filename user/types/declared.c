@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Types that need no guessing, because a declaration gives them. */
-#include "symbols/image.h"
+#include "symbols/locate.h"
 #include "types/dwarf_variables.h"
 #include "types/namer.h"
 
@@ -14,10 +14,9 @@ static bool wants_declaration(const struct object *object, u32 binary)
 	       (!object->type || object->confidence != CONFIDENCE_CERTAIN);
 }
 
-/* Per-CPU variables that are numbered from zero do not move with the kernel. */
 static u64 file_address(const struct object *object, u64 slide)
 {
-	return object->symbol_addr - (kc2c_is_kernel(object->symbol_addr) ? slide : 0);
+	return object->symbol_addr - slide_at(object->symbol_addr, slide);
 }
 
 static void type_variables(struct namer *namer, u32 binary, Dwarf *dwarf, u64 slide)
@@ -74,11 +73,8 @@ static void type_binary(struct namer *namer, u32 binary, u64 contended,
 	}
 
 	/* A saved profile already has all that the programs of its machine could tell. */
-	image = *path != '[' && input->snapshot ? image_of_binary(profile, binary, input) : NULL;
-	if (!image)
-		return;
-	*vec_push(&namer->images) = image;
-	if (is_worth_reading(profile, image, contended) && image_dwarf(image))
+	image = *path != '[' && input->snapshot ? locate_binary(profile, binary, input) : NULL;
+	if (image && is_worth_reading(profile, image, contended) && image_dwarf(image))
 		type_variables(namer, binary, image_dwarf(image), 0);
 }
 

@@ -9,7 +9,7 @@
 
 #include <dwarf.h>
 
-#include "types/section.h"
+#include "symbols/section.h"
 #include "util/map.h"
 #include "util/vec.h"
 

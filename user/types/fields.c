@@ -3,13 +3,19 @@
 #include "types/namer.h"
 
 #define MAX_PARTS 16
+#define ANSWER_BITS 13
 /* In place of a row: the answer depends on the callers too. */
-#define NEEDS_WITNESS (UINT32_MAX - 1)
+#define NEEDS_WITNESS UINT32_MAX
+
+struct answer {
+	u64 question; /* hashed */
+	u32 row;
+};
 
 struct field_namer {
 	struct namer *namer;
 	struct map rows; /* of the profile's fields */
-	struct map known; /* the same, by what was asked */
+	struct answer *answers; /* the latest for each hash */
 };
 
 static u32 add_field(struct field_namer *fields, const char *path, struct field field)
@@ -113,17 +119,19 @@ static u32 recall_field(struct field_namer *fields, const struct site *site,
 	const u64 what = (u64)object->type << 32 | object->name;
 	const u64 where = (u64)site->object_offset << 32 | site->size << 1 |
 			  site_is_on_contended_line(fields->namer, site);
-	u32 *row = map_slot(&fields->known, kc2c_hash(kc2c_hash(0, what), where),
-			    kc2c_hash((uintptr_t)witness, site->code));
+	const u64 who = kc2c_hash(kc2c_hash(0, (uintptr_t)witness), site->code);
+	const u64 question = kc2c_hash(kc2c_hash(who, what), where) | 1;
+	struct answer *answer = &fields->answers[question >> (64 - ANSWER_BITS)];
 
-	if (!*row)
-		*row = field_of(fields, site, witness) + 1;
-	return *row - 1;
+	if (answer->question != question)
+		*answer = (struct answer){ question, field_of(fields, site, witness) };
+	return answer->row;
 }
 
 void name_fields(struct namer *namer)
 {
-	struct field_namer fields = { .namer = namer };
+	struct answer *answers __free = xcalloc(1 << ANSWER_BITS, sizeof(*answers));
+	struct field_namer fields = { .namer = namer, .answers = answers };
 
 	vec_for_each(site, &namer->profile->sites) {
 		if (site->field && !namer_type(namer, site->object))
@@ -134,5 +142,4 @@ void name_fields(struct namer *namer)
 						   witness_of(&namer->witnesses, site));
 	}
 	map_free(&fields.rows);
-	map_free(&fields.known);
 }

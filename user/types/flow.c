@@ -13,7 +13,7 @@
 /* A call this early may be ftrace's, after an optional endbr64, which keeps the arguments. */
 #define FENTRY_MAX_OFFSET 4
 
-static const u8 arg_regs[FLOW_NR_ARGS] = { RDI, RSI, RDX, RCX, R8, R9 };
+static const u8 arg_regs[NR_ARG_REGISTERS] = { RDI, RSI, RDX, RCX, R8, R9 };
 static const u16 caller_saved = 1 << RAX | 1 << RCX | 1 << RDX | 1 << RSI | 1 << RDI | 1 << R8 |
 				1 << R9 | 1 << R10 | 1 << R11;
 
@@ -294,7 +294,7 @@ static void run_call(struct machine *m, u32 index, struct state *state)
 	const struct step *step = &m->flow->steps.items[index];
 
 	/* The callee may fill in a variable whose address it was given. */
-	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+	for (u32 i = 0; i < NR_ARG_REGISTERS; i++)
 		forget_slot(m, state, step_args(m->flow, step)[i]);
 	if (step->insn.addr - m->flow->start > FENTRY_MAX_OFFSET)
 		for (u32 regs = caller_saved; regs; regs &= regs - 1)
@@ -314,7 +314,7 @@ static void run_step(struct machine *m, u32 index, struct state *state)
 	if (insn->op >= OP_CALL) {
 		step->stored = state->at[RAX];
 		if (flow_leaves(m->flow, step))
-			for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+			for (u32 i = 0; i < NR_ARG_REGISTERS; i++)
 				step_args(m->flow, step)[i] = state->at[arg_regs[i]];
 		if (insn->op == OP_CALL)
 			run_call(m, index, state);
@@ -344,7 +344,7 @@ static void run_step(struct machine *m, u32 index, struct state *state)
 static void initial_state(struct state *state)
 {
 	state->at[RSP] = (struct value){ ROOT_STACK };
-	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+	for (u32 i = 0; i < NR_ARG_REGISTERS; i++)
 		state->at[arg_regs[i]] = (struct value){ ROOT_FIRST_ARG + i };
 }
 
@@ -447,7 +447,7 @@ static void decode(struct flow *flow, const u8 *code)
 		}
 		at += step->insn.length;
 		step->first_arg = nr_args;
-		nr_args += flow_leaves(flow, step) ? FLOW_NR_ARGS : 0;
+		nr_args += flow_leaves(flow, step) ? NR_ARG_REGISTERS : 0;
 	}
 	vec_grow(&flow->args, nr_args);
 }

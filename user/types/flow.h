@@ -9,8 +9,6 @@
 #include "types/x86.h"
 #include "util/vec.h"
 
-#define FLOW_NR_ARGS 6
-
 /* The first roots of every function. */
 enum {
 	ROOT_UNSET, /* after a call, or in code that no path was seen to reach */
@@ -18,7 +16,7 @@ enum {
 	ROOT_THIS_CPU, /* the offset of this CPU's per-CPU area */
 	ROOT_STACK,
 	ROOT_FIRST_ARG,
-	NR_FIXED_ROOTS = ROOT_FIRST_ARG + FLOW_NR_ARGS
+	NR_FIXED_ROOTS = ROOT_FIRST_ARG + NR_ARG_REGISTERS
 };
 
 struct value {
@@ -82,7 +80,7 @@ static inline struct value *root_inputs(const struct flow *flow, const struct ro
 	for (const struct value *input = root_inputs(flow, root); \
 	     input < root_inputs(flow, root) + (root)->nr_inputs; input++)
 
-/* The FLOW_NR_ARGS registers that a step hands to another function; see flow_leaves(). */
+/* The NR_ARG_REGISTERS registers that a step hands to another function; see flow_leaves(). */
 static inline struct value *step_args(const struct flow *flow, const struct step *step)
 {
 	return flow->args.items + step->first_arg;

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "types/kernel.h"
 
-#include <bpf/libbpf.h>
-
 #include "record/link.h"
-#include "symbols/image.h"
+#include "symbols/locate.h"
 #include "symbols/running.h"
+#include "symbols/section.h"
 #include "types/kcore.h"
-#include "types/kernel_btf.h"
-#include "types/section.h"
 
 /* x86 gives some per-CPU variables a second name, through which they are only read. */
 #define CONST_ALIAS "const_"
@@ -27,9 +24,9 @@ static void open_vmlinux(struct kernel *kernel, const struct profile *profile,
 
 	vec_for_each(binary, &profile->binaries)
 		if (!kernel->vmlinux && !strcmp(profile_str(profile, binary->path), BINARY_KERNEL))
-			kernel->vmlinux = image_of_binary(profile,
-							  vec_index(&profile->binaries, binary),
-							  input);
+			kernel->vmlinux = locate_binary(profile,
+							vec_index(&profile->binaries, binary),
+							input);
 
 	if (kernel->vmlinux && profile->meta.kernel_text &&
 	    image_find_symbol(kernel->vmlinux, "_text", &text))
@@ -39,19 +36,19 @@ static void open_vmlinux(struct kernel *kernel, const struct profile *profile,
 static void open_types(struct kernel *kernel)
 {
 	const Elf_Data *data;
+	struct btf_file file;
 
-	if (kernel->live && kernel_btf()) {
-		kernel->types = btf_types_open(kernel_btf_names(), KERNEL_BTF_DIR);
-		return;
+	if (kernel->live) {
+		kernel->btf_error = -btf_file_open(&file, KERNEL_BTF, NULL);
+		if (!kernel->btf_error) {
+			kernel->types = btf_types_open(&file, KERNEL_BTF_DIR);
+			return;
+		}
 	}
 
 	data = kernel->vmlinux ? section_data(image_elf(kernel->vmlinux), ".BTF") : NULL;
-	libbpf_set_print(NULL);
-	kernel->file_btf = data ? btf__new(data->d_buf, data->d_size) : NULL;
-	if (kernel->file_btf) {
-		btf_names_init(&kernel->file_names, kernel->file_btf);
-		kernel->types = btf_types_open(&kernel->file_names, NULL);
-	}
+	if (data && !btf_file_copy(&file, data->d_buf, data->d_size))
+		kernel->types = btf_types_open(&file, NULL);
 }
 
 /* Not those of modules, since another may have taken the place. */
@@ -96,10 +93,7 @@ void kernel_close(struct kernel *kernel)
 	vec_free(&kernel->known);
 	map_free(&kernel->known_at);
 	btf_types_close(kernel->types);
-	btf_names_free(&kernel->file_names);
-	btf__free(kernel->file_btf);
 	kcore_close(kernel->kcore);
-	image_put(kernel->vmlinux);
 }
 
 size_t kernel_read(const struct kernel *kernel, u64 addr, void *buf, size_t len)

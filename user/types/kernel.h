@@ -15,6 +15,7 @@
 struct kernel {
 	bool live;
 	struct btf_types *types;
+	int btf_error; /* of the running kernel's */
 	struct image *vmlinux;
 	u64 vmlinux_slide; /* from the file's addresses to the profile's */
 
@@ -31,9 +32,6 @@ struct kernel {
 	VEC(const struct known *) known;
 	struct map known_at;
 	struct store store;
-
-	struct btf *file_btf;
-	struct btf_names file_names;
 };
 
 void kernel_open(struct kernel *kernel, const struct profile *profile,

@@ -30,7 +30,6 @@ struct namer {
 	struct operands operands;
 	struct witnesses witnesses;
 	struct dwarf_types dwarf;
-	VEC(struct image *) images; /* that those came from */
 	VEC(struct ctype *) types; /* by object; only those that were typed in this run */
 };
 

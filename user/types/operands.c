@@ -141,7 +141,7 @@ static void mark_wanted(const struct analysis *analysis, const struct step *step
 	if (!(code_at(analysis->operands, code)->flags & CODE_RETURN))
 		analysis->pointees[step->address.root].wanted = true;
 	else
-		for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+		for (u32 i = 0; i < NR_ARG_REGISTERS; i++)
 			analysis->pointees[step_args(flow, step)[i].root].wanted = true;
 }
 
@@ -170,7 +170,7 @@ static void keep_step(const struct analysis *analysis, const struct step *step, 
 		return;
 	}
 	call.callee = step->insn.imm;
-	for (u32 i = 0; i < FLOW_NR_ARGS; i++)
+	for (u32 i = 0; i < NR_ARG_REGISTERS; i++)
 		call.args[i] = keep_operand(analysis, step_args(&operands->flow, step)[i]);
 	operands->instructions[code].call = store_keep(&operands->store, &call);
 }

@@ -39,7 +39,7 @@ struct operand {
 
 struct call {
 	u64 callee;
-	struct operand args[FLOW_NR_ARGS];
+	struct operand args[NR_ARG_REGISTERS];
 };
 
 struct operands {

@@ -106,6 +106,17 @@ static bool is_whole(const struct puzzle *puzzle, const struct piece *piece)
 	       cache_fits(puzzle->cache, piece->type);
 }
 
+/* Sites that differ only in their task, CPU or outer callers have the same to say. */
+static bool repeats(const struct puzzle *puzzle, u32 index)
+{
+	struct witnesses *witnesses = &puzzle->namer->witnesses;
+	struct site *const *site = &puzzle->sites.items[index];
+
+	return index && site[0]->addr == site[-1]->addr && site[0]->size == site[-1]->size &&
+	       site[0]->object_offset == site[-1]->object_offset &&
+	       witness_of(witnesses, site[0]) == witness_of(witnesses, site[-1]);
+}
+
 /* Returns whether a piece is the whole of its slab object. */
 static bool collect(struct puzzle *puzzle)
 {
@@ -113,8 +124,8 @@ static bool collect(struct puzzle *puzzle)
 	struct piece piece;
 	bool whole = false;
 
-	sites_for_each(site, puzzle->sites) {
-		if (!piece_of(puzzle, site, &piece) ||
+	for (u32 i = 0; i < puzzle->sites.len; i++) {
+		if (repeats(puzzle, i) || !piece_of(puzzle, puzzle->sites.items[i], &piece) ||
 		    (*map_slot(&seen, piece.start, (uintptr_t)piece.type))++)
 			continue;
 		*vec_push(&puzzle->pieces) = piece;
@@ -268,26 +279,36 @@ static struct piece *own_piece(const struct puzzle *puzzle, const struct site *s
 	return piece ? piece->outer : NULL;
 }
 
+struct home {
+	struct piece *piece;
+	bool is_own; /* the code of the site points to it */
+};
+
 /* Every site has its say on each piece before any is moved. */
 static void move_sites(const struct puzzle *puzzle)
 {
-	struct piece **holders __free = xcalloc(puzzle->sites.len, sizeof(*holders));
+	struct home *homes __free = xcalloc(puzzle->sites.len, sizeof(*homes));
 	u32 end = 0;
 
 	for (u32 i = 0; i < puzzle->sites.len; i++) {
 		const struct site *site = puzzle->sites.items[i];
+		struct piece *own;
 
+		if (repeats(puzzle, i)) {
+			homes[i] = homes[i - 1];
+			continue;
+		}
 		while (end < puzzle->outers.len && puzzle->outers.items[end]->start <= site->addr)
 			end++;
-		if (!own_piece(puzzle, site))
-			holders[i] = find_holder(puzzle, site, end);
+		own = own_piece(puzzle, site);
+		homes[i] = (struct home){ own ?: find_holder(puzzle, site, end), own };
 	}
 
 	for (u32 i = 0; i < puzzle->sites.len; i++) {
 		struct site *site = puzzle->sites.items[i];
-		struct piece *piece = holders[i] ?: own_piece(puzzle, site);
+		struct piece *piece = homes[i].piece;
 
-		if (!piece || (holders[i] && !may_inherit(puzzle, site, piece)))
+		if (!piece || (!homes[i].is_own && !may_inherit(puzzle, site, piece)))
 			continue;
 		site->object = object_for(puzzle, piece, site);
 		site->object_offset = site->addr - piece->start;

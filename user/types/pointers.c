@@ -123,7 +123,7 @@ static void read_call(const struct typer *typer, const struct step *step)
 {
 	const struct value *args = step_args(typer->flow, step);
 
-	for (u32 i = 0; i < FLOW_NR_ARGS; i++) {
+	for (u32 i = 0; i < NR_ARG_REGISTERS; i++) {
 		const struct prototype *callee = use_is_wanted(typer, args[i], 0) ?
 							 kernel_prototype(typer->kernel,
 									  step->insn.imm) :
@@ -140,7 +140,7 @@ static void read_prototypes(const struct typer *typer)
 	const struct prototype *own = kernel_prototype(typer->kernel, flow->start);
 	struct ctype *result = own ? target_of(own->result) : NULL;
 
-	for (u32 i = 0; own && i < FLOW_NR_ARGS; i++)
+	for (u32 i = 0; own && i < NR_ARG_REGISTERS; i++)
 		pointee_of(typer, ROOT_FIRST_ARG + i)->source.type = target_of(own->args[i]);
 
 	vec_for_each(step, &flow->steps) {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "types/types.h"
 
-#include "symbols/image.h"
 #include "types/kcore.h"
-#include "types/kernel_btf.h"
 #include "types/namer.h"
 
 /* Hardware does not say how wide an access was, but the instruction does. */
@@ -27,14 +25,14 @@ static void note_lacks(const struct namer *namer)
 			profile, NOTE_TYPES, "%s %s",
 			"Kernel objects have no types or fields: this is not the kernel that was recorded.",
 			"Give its vmlinux, with BTF, to -k.");
-	else if (!kernel->types && !kernel_btf() && errno == ENOENT)
+	else if (!kernel->types && kernel->btf_error == ENOENT)
 		profile_note(profile, NOTE_TYPES, "%s %s",
 			     "Kernel objects lack types and fields: the kernel has no BTF.",
 			     "Build it with CONFIG_DEBUG_INFO_BTF.");
 	else if (!kernel->types)
 		profile_note(profile, NOTE_TYPES,
-			     "Kernel objects lack types and fields: libbpf cannot read %s (%m).",
-			     KERNEL_BTF_DIR "/vmlinux");
+			     "Kernel objects lack types and fields: cannot read %s (%s).",
+			     KERNEL_BTF, strerror(kernel->btf_error));
 	else if (!kernel->has_code && kernel->kcore_error)
 		profile_note(profile, NOTE_TYPES,
 			     "%s: cannot read the kernel's code in %s (%s). %s",
@@ -75,9 +73,6 @@ int types_resolve(struct profile *profile, const struct naming_input *input)
 	witnesses_free(&namer.witnesses);
 	operands_free(&namer.operands);
 	dwarf_types_free(&namer.dwarf);
-	vec_for_each(image, &namer.images)
-		image_put(*image);
-	vec_free(&namer.images);
 	vec_free(&namer.types);
 	kernel_close(&namer.kernel);
 	return 0;

@@ -6,7 +6,7 @@
 
 /*
  * Gives objects their types and sites their fields, and copies the layouts into
- * @profile. Runs after code and globals have their names.
+ * @profile. Runs after code and globals have their names, with the same maps.
  */
 int types_resolve(struct profile *profile, const struct naming_input *input);
 

@@ -112,7 +112,7 @@ static void follow_address(struct operands *operands, const struct site *site, s
 	for (u32 frame = 0; trail->len <= MAX_CALLERS; trail->len++) {
 		const struct operand *inner = &trail->addresses[trail->len - 1];
 		const u32 arg = inner->pointer->root - ROOT_FIRST_ARG;
-		const u32 caller = arg < FLOW_NR_ARGS ?
+		const u32 caller = arg < NR_ARG_REGISTERS ?
 					   find_caller(operands, site,
 						       inner->pointer->function->start, &frame) :
 					   0;

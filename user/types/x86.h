@@ -6,6 +6,7 @@
 #include "util/base.h"
 
 #define X86_MAX_LENGTH 15
+#define NR_ARG_REGISTERS 6 /* of the System V ABI */
 
 /* In the order of their encoding. */
 enum reg {
