@@ -68,8 +68,6 @@ TEST(real_records_of_a_load_and_a_branch)
 	EXPECT_EQ(0xffff0e3703096b28, load->addr);
 	EXPECT_EQ(0x5f80, load->context);
 	EXPECT_EQ(12, load->latency);
-	EXPECT_EQ(4, load->issue_latency);
-	EXPECT_EQ(1, load->translation_latency);
 	EXPECT_EQ(44731163950, load->timestamp);
 	EXPECT_EQ(SPE_OP_BRANCH, records.items[1].op);
 }

@@ -10,15 +10,17 @@
 #define IN_ORIGIN \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | AFTER_ID | PERF_SAMPLE_IDENTIFIER)
 
-bool events_add(struct events *events, struct cursor attr, struct cursor ids)
+int events_add(struct events *events, struct cursor attr, struct cursor ids, const char *name)
 {
+	if (attr.left < PERF_ATTR_SIZE_VER0)
+		return fail(EINVAL, "%s is corrupt: its events have an impossible size", name);
 	if (events->list.len == MAX_EVENTS || ids.left / sizeof(u64) > MAX_IDS - events->nr_ids)
-		return false;
+		return fail(E2BIG, "%s has more events than kc2c can read", name);
 	take_bytes(&attr, &vec_push(&events->list)->attr,
 		   min(attr.left, sizeof(struct perf_event_attr)));
 	for (; ids.left >= sizeof(u64); events->nr_ids++)
 		*map_slot(&events->index_by_id, take_u64(&ids), 0) = events->list.len;
-	return true;
+	return 0;
 }
 
 void events_set_cpu(struct events *events, u64 id, u32 cpu)

@@ -22,8 +22,8 @@ struct events {
 	u32 nr_ids;
 };
 
-/* @attr may be of any size. Returns false past the limits on events and ids. */
-bool events_add(struct events *events, struct cursor attr, struct cursor ids);
+/* @attr may be older or newer than ours. @name is that of the file, for errors. */
+int events_add(struct events *events, struct cursor attr, struct cursor ids, const char *name);
 void events_set_cpu(struct events *events, u64 id, u32 cpu);
 void events_free(struct events *events);
 

@@ -11,6 +11,11 @@ struct sections {
 	u64 size;
 };
 
+static int fail_truncated(const char *name)
+{
+	return fail(EINVAL, "%s is truncated before its first record", name);
+}
+
 static bool is_present(const struct sections *sections, struct file_section section)
 {
 	return section.offset <= sections->size && section.size <= sections->size - section.offset;
@@ -34,25 +39,18 @@ static int read_events(const struct sections *sections, const struct file_header
 {
 	u8 *attr_bytes __free = NULL, *id_bytes __free = NULL;
 	struct cursor attrs = read_section(sections, header->attrs, &attr_bytes);
+	int err = attrs.overrun ? fail_truncated(name) : 0;
 
-	if (attrs.overrun)
-		return fail(EINVAL, "%s is truncated before its first record", name);
-	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section))
-		return fail(EINVAL, "%s is corrupt: its events have an impossible size", name);
-
-	while (attrs.left >= header->attr_size) {
+	while (!err && attrs.left) {
 		struct file_section where;
 		const struct cursor attr = take_cursor(&attrs, header->attr_size - sizeof(where));
 		struct cursor ids;
 
 		take_bytes(&attrs, &where, sizeof(where));
 		ids = read_section(sections, where, &id_bytes);
-		if (ids.overrun)
-			return fail(EINVAL, "%s is truncated before its first record", name);
-		if (!events_add(events, attr, ids))
-			return fail(E2BIG, "%s has more events than kc2c can read", name);
+		err = ids.overrun ? fail_truncated(name) : events_add(events, attr, ids, name);
 	}
-	return 0;
+	return err;
 }
 
 /* Returns false if any is missing. */
@@ -101,7 +99,7 @@ int header_read(FILE *file, const char *name, u64 header_size, struct setting *s
 	if (err)
 		return err;
 	if (header.data.offset > sections.size)
-		return fail(EINVAL, "%s is truncated before its first record", name);
+		return fail_truncated(name);
 
 	/* perf fills in the size and adds the features last: it may have been killed. */
 	data->size = header.data.size ?: STREAM_TO_EOF;

@@ -71,7 +71,6 @@ static void add_time(struct reader *reader, u64 time)
 
 static void read_sample(struct reader *reader, const struct record *record)
 {
-	const u16 mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct parsed_sample parsed;
 	struct event *event;
 
@@ -84,8 +83,7 @@ static void read_sample(struct reader *reader, const struct record *record)
 		return;
 	}
 	/* Their addresses would get the names of the host's. */
-	if (unlikely(mode == PERF_RECORD_MISC_GUEST_KERNEL ||
-		     mode == PERF_RECORD_MISC_GUEST_USER)) {
+	if (unlikely(record_is_from_guest(record))) {
 		reader->from_guests++;
 		parsed.sample.data_src = 0;
 	}
@@ -110,11 +108,7 @@ static int read_attr(struct reader *reader, struct cursor body, const char *name
 
 	take_u32(&peek); /* its type, before its size */
 	attr = take_cursor(&body, take_u32(&peek) ?: PERF_ATTR_SIZE_VER0);
-	if (attr.overrun)
-		return fail(EINVAL, "%s is corrupt: its events have an impossible size", name);
-	if (!events_add(&reader->setting.events, attr, body))
-		return fail(E2BIG, "%s has more events than kc2c can read", name);
-	return 0;
+	return events_add(&reader->setting.events, attr, body, name);
 }
 
 static void read_id_index(struct reader *reader, struct cursor body)

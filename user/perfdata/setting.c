@@ -33,7 +33,6 @@ static str_id keep_string(struct setting *setting, struct cursor *data)
 
 void setting_add_build_id(struct setting *setting, const struct record *record)
 {
-	const u16 mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct cursor body = record->body;
 	const char *path;
 	const u8 *id;
@@ -41,7 +40,7 @@ void setting_add_build_id(struct setting *setting, const struct record *record)
 	take_u32(&body); /* the pid of a virtual machine */
 	id = take_array(&body, BUILD_ID_FIELD_SIZE, 1);
 	path = take_chars(&body, body.left);
-	if (!id || mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
+	if (!id || record_is_from_guest(record))
 		return;
 	maps_add_build_id(setting->maps, path, id,
 			  record->header.misc & BUILD_ID_HAS_LEN ?

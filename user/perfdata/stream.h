@@ -11,6 +11,13 @@ struct record {
 	struct cursor body; /* valid until the next call on its stream */
 };
 
+static inline bool record_is_from_guest(const struct record *record)
+{
+	const u16 mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	return mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
+}
+
 enum stream_end {
 	STREAM_WHOLE,
 	STREAM_TRUNCATED,

@@ -3,6 +3,7 @@
 
 #include <glob.h>
 
+#include "profile/profile.h"
 #include "util/text.h"
 
 #define CPU_DIR "%s/sys/devices/system/cpu"
@@ -16,7 +17,7 @@ enum vendor x86_vendor(const char *id)
 
 u32 usable_line_size(enum vendor vendor, u32 size)
 {
-	if (size >= 32 && size <= 256 && !(size & (size - 1)))
+	if (line_size_valid(size))
 		return size;
 	return vendor == VENDOR_POWER ? 128 : 64;
 }

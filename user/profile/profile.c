@@ -21,22 +21,23 @@ const struct table profile_tables[] = {
 	TABLE(types, true),  TABLE(members, true),  {},
 };
 
-u64 stats_filtered(const struct kc2c_stats *stats)
+static u64 sum_discards(const struct kc2c_stats *stats, u32 first, u32 end)
 {
 	u64 sum = 0;
 
-	for (u32 why = 0; why < KC2C_FIRST_DROP; why++)
+	for (u32 why = first; why < end; why++)
 		sum += stats->discarded[why];
 	return sum;
 }
 
+u64 stats_filtered(const struct kc2c_stats *stats)
+{
+	return sum_discards(stats, 0, KC2C_FIRST_DROP);
+}
+
 u64 stats_dropped(const struct kc2c_stats *stats)
 {
-	u64 sum = 0;
-
-	for (u32 why = KC2C_FIRST_DROP; why < KC2C_NR_DISCARDS; why++)
-		sum += stats->discarded[why];
-	return sum;
+	return sum_discards(stats, KC2C_FIRST_DROP, KC2C_NR_DISCARDS);
 }
 
 void profile_init(struct profile *profile)

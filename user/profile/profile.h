@@ -4,7 +4,7 @@
  *
  * It is a set of tables whose rows refer to each other by index. In the tables
  * marked below, row 0 is all zeroes and means "none", so an index can always be
- * followed. Rows are saved as they are (see file.c): they hold fixed-width
+ * followed. Rows are saved as they are (see sections.c): they hold fixed-width
  * integers only, and gain members only at the end.
  */
 #ifndef KC2C_PROFILE_PROFILE_H
@@ -144,6 +144,11 @@ static inline bool profile_has_str(const struct profile *profile, str_id id)
 static inline bool range_valid(u32 first, u32 len, u32 table_len)
 {
 	return (u64)first + len <= table_len;
+}
+
+static inline bool line_size_valid(u32 size)
+{
+	return size >= 32 && size <= 256 && !(size & (size - 1));
 }
 
 static inline u32 site_offset(const struct profile *profile, const struct site *site)

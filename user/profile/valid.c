@@ -2,9 +2,6 @@
 /* Checks a profile that came from a file, so that no reader of it has to. */
 #include "profile/profile.h"
 
-#define MIN_LINE_SIZE 32
-#define MAX_LINE_SIZE 256
-
 static bool meta_valid(const struct profile *profile)
 {
 	const struct profile_meta *meta = &profile->meta;
@@ -25,8 +22,7 @@ static bool meta_valid(const struct profile *profile)
 	vec_for_each(cpu, &profile->cpus)
 		if (cpu->node > KC2C_NO_NODE)
 			return false;
-	return profile->cpus.len <= KC2C_MAX_CPUS && meta->line_size >= MIN_LINE_SIZE &&
-	       meta->line_size <= MAX_LINE_SIZE && !(meta->line_size & (meta->line_size - 1));
+	return profile->cpus.len <= KC2C_MAX_CPUS && line_size_valid(meta->line_size);
 }
 
 static bool site_valid(const struct profile *profile, const struct site *site)

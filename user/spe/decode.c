@@ -24,8 +24,6 @@ enum header {
 	HEADER_CONTEXT_EL2 = 0x65,
 	HEADER_TIMESTAMP = 0x71,
 	HEADER_TOTAL_LATENCY = 0x98,
-	HEADER_ISSUE_LATENCY = 0x99,
-	HEADER_TRANSLATION_LATENCY = 0x9a,
 	HEADER_PC = 0xb0,
 	HEADER_DATA_VIRTUAL = 0xb2,
 	HEADER_DATA_PHYSICAL = 0xb3,
@@ -72,10 +70,6 @@ static void take_payload(struct spe_record *record, u8 header, u64 payload)
 		record->phys = payload & ((1ULL << ADDRESS_BITS) - 1);
 	} else if (header == HEADER_TOTAL_LATENCY) {
 		record->latency = payload;
-	} else if (header == HEADER_ISSUE_LATENCY) {
-		record->issue_latency = payload;
-	} else if (header == HEADER_TRANSLATION_LATENCY) {
-		record->translation_latency = payload;
 	} else if (header == HEADER_OP_MEMORY) {
 		take_memory_op(record, payload);
 	} else if (header == HEADER_OP_BRANCH || header == HEADER_OP_OTHER) {

@@ -23,8 +23,6 @@ struct spe_record {
 	u64 source; /* its meaning depends on the core */
 	u32 context; /* the thread's id, where the kernel keeps it there */
 	u32 latency;
-	u32 issue_latency;
-	u32 translation_latency;
 	enum spe_op op;
 	bool atomic;
 	bool has_source;
