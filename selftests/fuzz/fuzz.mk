@@ -12,11 +12,13 @@ $(B)/selftests/fuzz/%: $(B)/selftests/fuzz/%.o $(TEST_LIB) $(LIB)
 	$(call say,LD)
 	$(Q)$(CC) $(KC2C_LDFLAGS) -o $@ $^ $(KC2C_LIBS) -ljson-c
 
-.PRECIOUS: $(B)/selftests/fuzz/%.o
-.PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%)
+$(B)/selftests/fuzz/perfdata: KC2C_LDFLAGS += -Wl,--wrap=local_create
+
+.SECONDARY: $(call objects,$(wildcard selftests/fuzz/*.c))
+.PHONY: fuzz fuzzers $(FUZZ_TARGETS:%=fuzz-%)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
-fuzzers: FORCE | $(KSRC)
+fuzzers: | $(KSRC)
 	$(Q)$(INSTALL_PACKAGES) build fuzz
 	+$(Q)$(MAKE) B=$(FUZZ_BUILD) KSRC=$(KSRC) CC=clang \
 		CFLAGS='-O1 -g $(FUZZ_SANITIZERS) -fsanitize=fuzzer-no-link' \
@@ -27,5 +29,5 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers $(B)/selftests/fuzz/write_seeds
 	$(Q)mkdir -p $(FUZZ_BUILD)/inputs/$*
 	$(Q)$(B)/selftests/fuzz/write_seeds $* $(FUZZ_BUILD)/inputs/$*
 	$(Q)$(FUZZ_BUILD)/selftests/fuzz/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
-		-max_len=16384 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- \
-		$(FUZZ_BUILD)/inputs/$*
+		-max_len=16384 -print_funcs=0 -print_final_stats=1 \
+		-artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_BUILD)/inputs/$*

@@ -245,6 +245,51 @@ void perf_file_mmap(struct perf_file *file, u32 pid, u64 start, u64 len, const c
 	add_task_record(file, PERF_RECORD_MMAP2, pid, pid, &body);
 }
 
+static void add_build_id(struct bytes *out, u16 mode, const char *path)
+{
+	struct bytes body = {};
+
+	add_u32(&body, -1);
+	add_words(&body, 1, 2, pair(mode, 20));
+	add_padded(&body, path);
+	add_record(out, 67, mode | 1 << 15, &body);
+}
+
+static void add_capabilities(struct bytes *out)
+{
+	add_u32(out, 1);
+	add_string(out, "pmu_name");
+	add_string(out, "skylake");
+}
+
+void perf_file_details(struct perf_file *file, const char *program)
+{
+	struct bytes *features = file->features;
+	struct bytes index = {};
+
+	add_build_id(&features[2], PERF_RECORD_MISC_KERNEL, "[kernel.kallsyms]");
+	add_build_id(&features[2], PERF_RECORD_MISC_USER, program);
+	add_build_id(&file->records, PERF_RECORD_MISC_USER, program);
+	add_string(&features[8], "Some CPU");
+	add_u32(&features[11], 2);
+	add_string(&features[11], "perf");
+	add_string(&features[11], program);
+	add_words(&features[20], pair(1, 1), pair(1, 64));
+	add_capabilities(&features[28]);
+	add_u32(&features[31], 1);
+	add_capabilities(&features[31]);
+	add_string(&features[31], "cpu");
+
+	add_u64(&features[12], pair(file->events.len, 0));
+	add_u64(&index, file->events.len);
+	for (u32 i = 0; i < file->events.len; i++) {
+		add_u32(&features[12], 0);
+		add_string(&features[12], i ? "stores" : "loads");
+		add_words(&index, i + 1, i, i, -1);
+	}
+	add_record(&file->records, 69, 0, &index);
+}
+
 void perf_file_spe(struct perf_file *file, u64 midr)
 {
 	static const u64 clock[] = { 0, 1, 0, 0, 0, 1 };

@@ -52,6 +52,9 @@ void perf_file_comm(struct perf_file *file, u32 pid, u32 tid, const char *comm);
 void perf_file_fork(struct perf_file *file, u32 pid, u32 tid, u32 parent);
 void perf_file_mmap(struct perf_file *file, u32 pid, u64 start, u64 len, const char *path);
 
+/* Build IDs, the command, the events' names and CPUs, and the like. Call it after the events. */
+void perf_file_details(struct perf_file *file, const char *program);
+
 /* Makes it an SPE recording, whose timestamps are its times. With @midr 0, an older one. */
 void perf_file_spe(struct perf_file *file, u64 midr);
 void perf_file_aux(struct perf_file *file, u32 cpu, const struct spe_access *accesses, u32 n);

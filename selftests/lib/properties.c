@@ -10,6 +10,15 @@
 #include "profile/sections.h"
 #include "spe/trace.h"
 
+enum output_kind {
+	OUTPUT_TEXT,
+	OUTPUT_JSON,
+	OUTPUT_HTML,
+	OUTPUT_LAYOUT,
+	OUTPUT_DIFF,
+	NR_OUTPUTS
+};
+
 static void check_layout(const struct analysis *analysis, const char *type)
 {
 	struct proposal proposal;
@@ -24,8 +33,8 @@ static void check_layout(const struct analysis *analysis, const char *type)
 	layout_free(&layout);
 }
 
-/* The bits of @choice pick the options. */
-static void check_reports(const struct profile *profile, u32 choice)
+/* Printing takes far longer than parsing, so the bits of @choice pick one output, and its options. */
+static void check_an_output(const struct profile *profile, u32 choice)
 {
 	const struct analysis_options grouping = {
 		.double_line = choice & 1,
@@ -40,15 +49,24 @@ static void check_reports(const struct profile *profile, u32 choice)
 		.view = (choice >> 16) % NR_VIEWS,
 		.stats = (choice >> 11 & 7) == 7,
 	};
+	static typeof(text_report) *const reports[] = {
+		[OUTPUT_TEXT] = text_report,
+		[OUTPUT_JSON] = json_report,
+		[OUTPUT_HTML] = html_report,
+	};
+	const enum output_kind kind = choice % NR_OUTPUTS;
 	struct analysis analysis;
 
 	require(profile_valid(profile));
+	if (kind == OUTPUT_DIFF) {
+		check_diff(profile, choice);
+		return;
+	}
 	analysis_init(&analysis, profile, &grouping);
-	check_printer(false, text_report, &analysis, &options);
-	check_printer(true, json_report, &analysis, &options);
-	if (choice & 1 << 10)
-		check_printer(false, html_report, &analysis, &options);
-	check_layout(&analysis, SEED_TYPE);
+	if (kind == OUTPUT_LAYOUT)
+		check_layout(&analysis, SEED_TYPE);
+	else
+		check_printer(kind == OUTPUT_JSON, reports[kind], &analysis, &options);
 	analysis_free(&analysis);
 }
 
@@ -76,7 +94,7 @@ bool check_perfdata(const u8 *data, size_t size)
 {
 	FILE *file __fclose = open_after_magic(data, size, PERFDATA_MAGIC);
 	struct profile profile __cleanup(profile_free);
-	u64 accounted;
+	const struct kc2c_stats *stats = &profile.stats;
 
 	/* The file names binaries by build ID, and libdw would ask a server for them. */
 	unsetenv("DEBUGINFOD_URLS");
@@ -85,11 +103,8 @@ bool check_perfdata(const u8 *data, size_t size)
 		require(!file || strstr(failure(), "input"));
 		return false;
 	}
-	accounted = profile.stats.kept;
-	for (int why = 0; why < KC2C_NR_DISCARDS; why++)
-		accounted += profile.stats.discarded[why];
-	require(accounted == profile.stats.seen);
-	check_reports(&profile, choice_of(data, size));
+	require(stats->seen == stats->kept + stats_filtered(stats) + stats_dropped(stats));
+	check_an_output(&profile, choice_of(data, size));
 	return true;
 }
 
@@ -104,8 +119,7 @@ bool check_profile(const u8 *data, size_t size)
 	profile_init(&again);
 	if (file ? profile_read(file, "input", &profile) : !profile_decode(data, size, &profile))
 		return false;
-	check_reports(&profile, choice_of(data, size));
-	check_diff(&profile, choice_of(data, size));
+	check_an_output(&profile, choice_of(data, size));
 
 	/* What was read can be saved, and then stays as it is. */
 	saved = profile_encode(&profile, &saved_size);

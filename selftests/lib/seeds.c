@@ -52,6 +52,22 @@ static struct perf_file sampled(u64 sample_type, u32 nr_samples)
 	return file;
 }
 
+/* The records and features that the other seeds do without. */
+static struct perf_file detailed(void)
+{
+	static const u32 types[] = { PERF_RECORD_LOST, PERF_RECORD_LOST_SAMPLES,
+				     PERF_RECORD_THROTTLE, PERF_RECORD_AUX, PERF_RECORD_EXIT };
+	const u64 body[] = { PID | (u64)PID << 32, PID | (u64)PID << 32, 1 };
+	const struct kc2c_sample task = nth_sample(0);
+	struct perf_file file = sampled(C2C_SAMPLE_TYPE & ~PERF_SAMPLE_CPU, 8);
+
+	perf_file_details(&file, "/nowhere/bench");
+	perf_file_mmap(&file, -1, 0xffffffff81000000, 1 << 24, "[kernel.kallsyms]_text");
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		perf_file_record(&file, types[i], &task, body, sizeof(body));
+	return file;
+}
+
 static struct spe_access nth_access(u32 n)
 {
 	const struct kc2c_sample sample = nth_sample(n);
@@ -80,21 +96,18 @@ static struct perf_file traced(void)
 
 struct seeds perfdata_seeds(void)
 {
-	struct perf_file usual = sampled(C2C_SAMPLE_TYPE, 8);
-	struct perf_file full = sampled(PERF_SAMPLE_WEIGHT_STRUCT - 1, 4);
-	struct perf_file spe = traced();
+	struct perf_file files[] = { sampled(C2C_SAMPLE_TYPE, 8),
+				     sampled(PERF_SAMPLE_WEIGHT_STRUCT - 1, 4), detailed(),
+				     traced() };
 	struct seeds seeds = {};
 
-	for (u32 form = 0; form <= FORM_PIPE; form++) {
-		*vec_push(&seeds.list) = perf_file_finish(&usual, form);
-		*vec_push(&seeds.list) = perf_file_finish(&full, form);
-		*vec_push(&seeds.list) = perf_file_finish(&spe, form);
-		*vec_push(&seeds.list) =
-			perf_file_finish(&usual, form | FORM_ZSTD | (form ? FORM_ZSTD_ALIGNED : 0));
+	*vec_push(&seeds.list) = perf_file_finish(files, FORM_ZSTD);
+	*vec_push(&seeds.list) = perf_file_finish(files, FORM_PIPE | FORM_ZSTD | FORM_ZSTD_ALIGNED);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		*vec_push(&seeds.list) = perf_file_finish(&files[i], 0);
+		*vec_push(&seeds.list) = perf_file_finish(&files[i], FORM_PIPE);
+		perf_file_free(&files[i]);
 	}
-	perf_file_free(&usual);
-	perf_file_free(&full);
-	perf_file_free(&spe);
 	return seeds;
 }
 
