@@ -34,6 +34,8 @@ debian_apt() {
 		-o Acquire::Languages=none -o Acquire::Retries=3 -o Debug::NoLocking=true
 	)
 
+	hash apt-get dpkg-deb 2>/dev/null ||
+		die "fetching from Debian takes apt, dpkg and debian-archive-keyring: install them"
 	[[ $1 != *-backports ]] || options+=(-t "$1")
 	mkdir -p "$state/lists/partial"
 	(
