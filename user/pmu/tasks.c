@@ -3,21 +3,24 @@
 
 #include "util/text.h"
 
-static void read_task(u32 tid, struct task *task)
+static u32 read_pid(u32 tid)
 {
-	char *comm __free = read_line("/proc/%u/comm", tid);
 	char *path __free = xasprintf("/proc/%u/status", tid);
 	FILE *status __fclose = fopen(path, "re");
 	char line[256];
 
+	while (status && fgets(line, sizeof(line), status))
+		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
+			return strtoul(line + strlen("Tgid:"), NULL, 10);
+	return tid;
+}
+
+static void read_task(const struct kc2c_sample *sample, struct task *task)
+{
+	char *comm __free = read_line("/proc/%u/comm", sample->tid);
+
 	snprintf(task->comm, sizeof(task->comm), "%s", comm ?: "");
-	task->pid = tid;
-	while (status && fgets(line, sizeof(line), status)) {
-		if (!strncmp(line, "Tgid:", strlen("Tgid:"))) {
-			task->pid = strtoul(line + strlen("Tgid:"), NULL, 10);
-			break;
-		}
-	}
+	task->pid = sample->pid ?: read_pid(sample->tid);
 }
 
 void tasks_name_sample(struct tasks *tasks, struct kc2c_sample *sample)
@@ -26,17 +29,19 @@ void tasks_name_sample(struct tasks *tasks, struct kc2c_sample *sample)
 	const struct task *task;
 
 	if (!*index) {
-		read_task(sample->tid, vec_push(&tasks->list));
+		read_task(sample, vec_push(&tasks->list));
 		*index = tasks->list.len;
 	}
 	task = &tasks->list.items[*index - 1];
 	sample->pid = sample->pid ?: task->pid;
 	memcpy(sample->comm, task->comm, sizeof(sample->comm));
+	/* In user code, the id 0 stands for a task that is not known. */
+	if (!sample->tid && kc2c_is_kernel(sample->ip))
+		strcpy(sample->comm, "swapper");
 }
 
 void tasks_forget(struct tasks *tasks)
 {
 	vec_free(&tasks->list);
 	map_free(&tasks->by_tid);
-	*tasks = (struct tasks){};
 }

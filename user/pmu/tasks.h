@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The processes and names of running threads, for samples that have only a tid. */
+/* The processes and names of running threads, for samples that come without them. */
 #ifndef KC2C_PMU_TASKS_H
 #define KC2C_PMU_TASKS_H
 

@@ -129,11 +129,6 @@ static bool in_own_frame(const struct event *event, u64 addr)
 	return addr - (event->regs[RSP] - RED_ZONE) < RED_ZONE + FRAME_BYTES;
 }
 
-static bool branches(const struct insn *insn)
-{
-	return insn->op == OP_CALL || insn->op == OP_BRANCH;
-}
-
 /*
  * An interrupt waits for the oldest instruction to retire, so a tick lands just
  * behind an access that stalled. Returns its index, or the passage's length.
@@ -143,7 +138,7 @@ static u32 find_stall(const struct passage *passage)
 	for (u32 i = passage->at; i-- && passage->at - i <= MAX_SKID;) {
 		const struct insn *insn = &passage->insns[i];
 
-		if (branches(insn))
+		if (insn_branches(insn))
 			break;
 		if (insn->size && insn->base != RSP)
 			return i;
@@ -228,7 +223,7 @@ static bool explain_operand(const struct insn *insn, const struct event *trap, u
 	};
 	memcpy(replay.regs, trap->regs, sizeof(replay.regs));
 	access->placed = address_of(&replay, insn, &access->addr);
-	return insn->size && !branches(insn) && access->addr < trap->addr + len &&
+	return insn->size && !insn_branches(insn) && access->addr < trap->addr + len &&
 	       trap->addr < access->addr + insn->size;
 }
 

@@ -17,7 +17,7 @@ struct guess {
 
 /*
  * Returns how many it found. Without a @passage, falls back on the registers
- * that look like pointers. A wrong guess wastes a visit and does no other harm.
+ * that look like pointers. A guess may be any address at all: see hazards.h.
  */
 u32 guess_accesses(const struct passage *passage, const struct event *event,
 		   const struct memory *memory, struct guess guesses[MAX_GUESSES]);

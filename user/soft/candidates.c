@@ -28,7 +28,7 @@ void candidates_destroy(struct candidates *candidates)
 static struct candidate key_of(u32 pid, u64 addr)
 {
 	return (struct candidate){
-		.addr = addr - addr % LINE_SIZE,
+		.addr = line_of(addr),
 		.pid = kc2c_is_kernel(addr) ? 0 : pid,
 	};
 }

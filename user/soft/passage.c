@@ -62,11 +62,6 @@ static bool decode(const struct text *text, u32 at, u32 end, struct insn *insn)
 	return x86_decode(text->bytes + at, end - at, text->ip - REACH + at, insn);
 }
 
-static bool ends_flow(const struct insn *insn)
-{
-	return insn->op == OP_JUMP || insn->op == OP_RETURN || insn->op == OP_TRAP;
-}
-
 /* Whether decoding from @at leads to the address exactly. */
 static bool decode_before(const struct text *text, u32 at, struct passage *passage)
 {
@@ -77,7 +72,7 @@ static bool decode_before(const struct text *text, u32 at, struct passage *passa
 		if (!decode(text, at, REACH, &insns[len]))
 			return false;
 		at += insns[len].length;
-		len = ends_flow(&insns[len]) ? 0 : len + 1;
+		len = insn_ends_flow(&insns[len]) ? 0 : len + 1;
 	}
 	passage->at = min_t(u32, len, PASSAGE_BEFORE);
 	memcpy(passage->insns, insns + len - passage->at, passage->at * sizeof(*insns));
@@ -103,7 +98,7 @@ static void decode_passage(const struct text *text, struct passage *passage)
 			break;
 		passage->len++;
 		at += insn->length;
-		if (ends_flow(insn))
+		if (insn_ends_flow(insn))
 			break;
 	}
 }

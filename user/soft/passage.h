@@ -9,6 +9,17 @@
 #define PASSAGE_BEFORE 10
 #define PASSAGE_AFTER 14
 
+/* Whether it may go elsewhere, and may also lead to the next. */
+static inline bool insn_branches(const struct insn *insn)
+{
+	return insn->op == OP_CALL || insn->op == OP_BRANCH;
+}
+
+static inline bool insn_ends_flow(const struct insn *insn)
+{
+	return insn->op == OP_JUMP || insn->op == OP_RETURN || insn->op == OP_TRAP;
+}
+
 /* Each instruction can fall through to the next. */
 struct passage {
 	u32 len;

@@ -91,7 +91,7 @@ static void add_hit(const struct post *post, struct survey *survey, struct sight
 	struct hit hit = {
 		.access = explain_trap(passage, trap, point->len),
 		.time = trap->time,
-		.phys = trap->phys - trap->phys % LINE_SIZE,
+		.phys = line_of(trap->phys),
 		.pid = trap->pid,
 		.tid = trap->tid,
 		.cpu = trap->cpu,

@@ -12,6 +12,11 @@
 #define WORD_SIZE 8U /* the most that one watchpoint covers */
 #define LINE_WORDS (LINE_SIZE / WORD_SIZE)
 
+static inline u64 line_of(u64 addr)
+{
+	return addr - addr % LINE_SIZE;
+}
+
 static inline u32 word_of(u64 addr)
 {
 	return addr % LINE_SIZE / WORD_SIZE;

@@ -225,11 +225,12 @@ static void note_scope(const struct survey *survey, struct profile *about)
 		profile_note(
 			about, NOTE_BLIND,
 			"The software source must watch both sides of a fight: give -C two CPUs or more.");
-	if (scope->kernel && !survey->kcore)
+	if (scope->kernel && !hazards_known(&survey->hazards))
 		profile_note(
 			about, NOTE_BLIND,
-			"Kernel code cannot be read without " KCORE_PATH
-			": many kernel lines go unnoticed, and accesses are known only to the nearest 8 bytes.");
+			"No kernel line was watched. To tell which are safe to watch takes %s.",
+			survey->kcore ? "CONFIG_KALLSYMS_ALL, and kernel.kptr_restrict below 2" :
+					KCORE_PATH);
 }
 
 static int soft_open(const struct feeder_target *target, struct profile *about, void **state)

@@ -2,9 +2,9 @@
 /*
  * The software source: contention inferred from a timer and the debug registers.
  *
- *	ticks -> code -> access -> candidates		nominate lines
- *	candidates -> visit -> watchpoints -> hits	see who touches which bytes
- *	hits -> estimate -> sink			price the lines that move
+ *	ticks -> passage -> access -> candidates	nominate lines, if no hazard
+ *	candidates -> visit -> post -> watchpoints	see who touches which bytes
+ *	hits -> estimate -> submit			price the lines that move
  *
  * docs/software-source.md explains the method and its limits.
  */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "soft/submit.h"
 
-#include "util/text.h"
+#include "pmu/tasks.h"
 
 void submit_tick(struct sink *sink, const struct event *tick)
 {
@@ -16,35 +16,12 @@ void submit_tick(struct sink *sink, const struct event *tick)
 	sink->add(sink, &sample, NULL);
 }
 
-struct task_name {
-	u32 tid;
-	char comm[KC2C_COMM_LEN];
-};
-
-struct task_names {
-	VEC(struct task_name) known;
-};
-
-static const char *name_of(struct task_names *names, u32 tid)
-{
-	char *comm __free = NULL;
-	struct task_name *added;
-
-	vec_for_each(name, &names->known)
-		if (name->tid == tid)
-			return name->comm;
-	comm = tid ? read_line("/proc/%u/comm", tid) : xstrdup("swapper");
-	added = vec_push(&names->known);
-	added->tid = tid;
-	strncpy(added->comm, comm ?: "", sizeof(added->comm) - 1);
-	return added->comm;
-}
-
 /* A sample is a load or a store, so one that does both counts as what does the harm. */
-static struct kc2c_sample sample_of(const struct hit *hit, const char *comm)
+static struct kc2c_sample sample_of(const struct hit *hit)
 {
 	const struct access *access = &hit->access;
-	struct kc2c_sample sample = {
+
+	return (struct kc2c_sample){
 		.addr = access->addr,
 		.phys = hit->phys ? hit->phys + access->addr % LINE_SIZE : 0,
 		.ip = access->ip,
@@ -56,9 +33,6 @@ static struct kc2c_sample sample_of(const struct hit *hit, const char *comm)
 		.size = access->size,
 		.nr_frames = hit->nr_frames,
 	};
-
-	memcpy(sample.comm, comm, sizeof(sample.comm));
-	return sample;
 }
 
 /* A wrong offset would give a wrong field and verdict. */
@@ -76,7 +50,7 @@ static double claim_of(const struct sightings *sightings, const struct hit *hit)
 
 void submit_sightings(struct sink *sink, const struct sightings *sightings, double points)
 {
-	struct task_names names = {};
+	struct tasks tasks = {};
 	/* Starting anywhere within a point rounds the small shares fairly. */
 	double claims = 0, owed = drand48();
 
@@ -86,15 +60,16 @@ void submit_sightings(struct sink *sink, const struct sightings *sightings, doub
 	vec_for_each(hit, &sightings->hits) {
 		const u64 *frames = hit->nr_frames ? sightings->frames.items + hit->first_frame :
 						     NULL;
-		struct kc2c_sample sample = sample_of(hit, name_of(&names, hit->tid));
+		struct kc2c_sample sample = sample_of(hit);
 
 		if (!is_reportable(hit))
 			continue;
+		tasks_name_sample(&tasks, &sample);
 		sink->add(sink, &sample, frames);
 		sample.flags = KC2C_SAMPLE_INFERRED;
 		owed += claims ? points * claim_of(sightings, hit) / claims : 0;
 		for (u64 n = owed; n; n--, owed--)
 			sink->add(sink, &sample, frames);
 	}
-	vec_free(&names.known);
+	tasks_forget(&tasks);
 }

@@ -9,9 +9,12 @@ int survey_init(struct survey *survey, const struct feeder_target *target)
 	survey->passages = passages_create();
 	survey->candidates = candidates_create();
 	err = scope_init(&survey->scope, target, survey->kcore);
-	if (!err)
-		roster_init(&survey->roster, &survey->scope);
-	return err;
+	if (err)
+		return err;
+	roster_init(&survey->roster, &survey->scope);
+	if (survey->scope.kernel)
+		hazards_find(&survey->hazards, survey->kcore);
+	return 0;
 }
 
 void survey_free(struct survey *survey)
@@ -20,6 +23,7 @@ void survey_free(struct survey *survey)
 	scope_free(&survey->scope);
 	candidates_destroy(survey->candidates);
 	passages_destroy(survey->passages);
+	hazards_free(&survey->hazards);
 	kcore_close(survey->kcore);
 }
 
@@ -44,13 +48,13 @@ void survey_nominate(struct survey *survey, const struct passage *passage,
 
 		/* One vote for each line, however many of its fields the code uses. */
 		for (u32 j = 0; j < len; j++) {
-			if (guesses[j].addr / LINE_SIZE == guess.addr / LINE_SIZE) {
+			if (line_of(guesses[j].addr) == line_of(guess.addr)) {
 				guess.written |= guesses[j].written;
 				guess.stalled |= is_tick && guesses[j].stalled;
 				is_first &= j >= i;
 			}
 		}
-		if (is_first)
+		if (is_first && !hazards_cover(&survey->hazards, guess.addr))
 			candidates_nominate(survey->candidates, &guess, event,
 					    actor_of(&survey->scope, event));
 	}

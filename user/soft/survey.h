@@ -4,11 +4,13 @@
 #define KC2C_SOFT_SURVEY_H
 
 #include "soft/candidates.h"
+#include "soft/hazards.h"
 #include "soft/roster.h"
 
 struct survey {
 	struct scope scope;
 	struct kcore *kcore; /* or NULL */
+	struct hazards hazards;
 	struct passages *passages;
 	struct candidates *candidates;
 	struct roster roster;
@@ -24,7 +26,7 @@ void survey_free(struct survey *survey);
 /* The code around @event, or NULL. */
 const struct passage *survey_passage(struct survey *survey, const struct event *event);
 
-/* Nominates the lines that it uses. */
+/* Nominates the lines that it uses. There is no other way for a line to be watched. */
 void survey_nominate(struct survey *survey, const struct passage *passage,
 		     const struct event *event, bool is_tick);
 

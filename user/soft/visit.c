@@ -224,9 +224,7 @@ bool visit_begin(struct visit *visit, struct survey *survey, const struct candid
 	visit->stage = STAGE_ACCESSES;
 	visit->finding = FOUND_NOTHING;
 	visit->sightings.trusted = line->trust;
-	/* Without the code, only such a watch tells a write from a read. */
-	plan_accesses(visit, line->pid || survey->kcore ? line->written : (1U << LINE_WORDS) - 1,
-		      line->nr_users > 1 ? MAX_ALONE : 0);
+	plan_accesses(visit, line->written, line->nr_users > 1 ? MAX_ALONE : 0);
 	return visit->posts.len;
 }
 
