@@ -25,23 +25,24 @@ static void allow_faults(void)
 	CHECK(!write_text("0", DEBUG_FS "/fail_page_alloc/verbose"));
 }
 
+/* A fault that is still pending may meet this very write, or the read below. */
 static void arm(int control, u32 nth)
 {
 	char text[16];
+	const int len = snprintf(text, sizeof(text), "%u", nth);
 
-	CHECK(pwrite(control, text, snprintf(text, sizeof(text), "%u", nth), 0) > 0);
+	while (pwrite(control, text, len, 0) < 0)
+		CHECK(errno == EFAULT);
 }
 
 /* Returns whether the fault happened. */
 static bool disarm(int control)
 {
 	char left[16] = "";
+	const bool has_read = pread(control, left, sizeof(left) - 1, 0) > 0;
 
-	/* The read itself may be what meets the fault. */
-	while (pread(control, left, sizeof(left) - 1, 0) < 0)
-		;
 	arm(control, 0);
-	return left[0] == '0';
+	return has_read && left[0] == '0';
 }
 
 /* A failure may also swallow the reply, so only the sending is put under test. */
