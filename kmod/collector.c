@@ -17,11 +17,6 @@ static u32 line_size(void)
 #endif
 }
 
-static u32 identify(void *owners, const struct kc2c_entry *entry, u32 *offset)
-{
-	return kc2c_owner_identify(owners, entry->addr, entry->phys, entry->tag, offset);
-}
-
 static struct kc2c_table *layout_table(const struct kc2c_budget *budget, struct kc2c_arena *arena)
 {
 	return kc2c_table_layout(arena, budget->table_entries, budget->summary.line_size,
@@ -65,10 +60,12 @@ static int create_summary(struct kc2c_collector *collector)
 
 	/* The summary comes first, so it is also the address to free. */
 	collector->summary = kc2c_summary_layout(&arena, &budget->summary);
-	collector->summary->identify = identify;
+	collector->summary->identify = kc2c_owner_identify;
 	collector->summary->context = collector->owners;
 	if (submits)
 		collector->submitted = layout_table(budget, &arena);
+	else
+		collector->summary->far_budget = KC2C_LIVE_FAR_BUDGET;
 	for_each_possible_cpu(cpu)
 		collector->summary->cpus[cpu].node = max(cpu_to_node(cpu), 0);
 	return 0;
@@ -173,19 +170,24 @@ void kc2c_collector_merge_submitted(struct kc2c_collector *collector)
 	kc2c_summary_merge(collector->summary, collector->submitted);
 }
 
-/* Merges one table of each CPU, and returns the length of the fullest. */
+/* Merges one table of each CPU, and returns the load of the fullest. */
 static u32 merge_cpus(struct kc2c_collector *collector, unsigned int which)
 {
+	struct kc2c_table *table;
 	unsigned int cpu;
 	u32 fullest = 0;
 
 	for_each_possible_cpu(cpu) {
-		struct kc2c_table *table;
-
 		if (!collector->cpus[cpu])
 			continue;
 		table = collector->cpus[cpu]->table[which];
-		fullest = max(fullest, kc2c_table_is_full(table) ? table->capacity : table->len);
+		fullest = max(fullest, kc2c_table_load(table));
+		kc2c_summary_merge_contended(collector->summary, table);
+	}
+	for_each_possible_cpu(cpu) {
+		if (!collector->cpus[cpu])
+			continue;
+		table = collector->cpus[cpu]->table[which];
 		table->stats.seen += table->stats.discarded[KC2C_DROP_NESTED];
 		collector->summary->cpus[cpu].seen += table->stats.seen;
 		kc2c_summary_merge(collector->summary, table);

@@ -19,81 +19,82 @@
 static_assert(TASK_COMM_LEN >= KC2C_COMM_LEN);
 
 /* perf has not prepared @data: a field is stack garbage unless its flag is set. */
-static void read_sample(struct kc2c_sample *sample, const struct kc2c_counter *counter,
-			const struct perf_sample_data *data, struct pt_regs *regs)
+static __always_inline struct kc2c_sample read_sample(const struct kc2c_counter *counter,
+						      const struct perf_sample_data *data,
+						      struct pt_regs *regs)
 {
 	const u64 valid = data->sample_flags;
 
-	sample->addr = valid & PERF_SAMPLE_ADDR ? data->addr : 0;
-	sample->phys = valid & PERF_SAMPLE_PHYS_ADDR ? data->phys_addr : 0;
-	sample->latency = valid & PERF_SAMPLE_WEIGHT_TYPE ? data->weight.var1_dw : 0;
-	sample->data_src = counter->data_src;
-	if (!sample->data_src && valid & PERF_SAMPLE_DATA_SRC)
-		sample->data_src = data->data_src.val;
-
-	sample->ip = instruction_pointer(regs);
-	sample->pid = task_tgid_nr(current);
-	sample->tid = task_pid_nr(current);
-	sample->cpu = smp_processor_id();
-	sample->size = 0;
-	sample->flags = 0;
-	sample->nr_frames = 0;
+	return (struct kc2c_sample){
+		.addr = valid & PERF_SAMPLE_ADDR ? data->addr : 0,
+		.phys = valid & PERF_SAMPLE_PHYS_ADDR ? data->phys_addr : 0,
+		.ip = instruction_pointer(regs),
+		.data_src = counter->data_src			 ?:
+				    valid & PERF_SAMPLE_DATA_SRC ? data->data_src.val :
+								   0,
+		.pid = task_tgid_nr(current),
+		.tid = task_pid_nr(current),
+		.latency = valid & PERF_SAMPLE_WEIGHT_TYPE ? data->weight.var1_dw : 0,
+		.cpu = smp_processor_id(),
+	};
 }
 
 /*
  * Reading another CPU's table is contention too, and recording it would fill
  * the tables with more to read. It counts in the totals, as it would for perf.
  */
-static bool is_own(const struct kc2c_sample *sample, u32 kind)
+static bool is_own(const struct kc2c_entry *draft)
 {
-	return kind & KC2C_KIND_CONTENDED && is_vmalloc_addr((void *)sample->addr) &&
-	       within_module_core(sample->ip, THIS_MODULE);
+	return draft->kind & KC2C_KIND_CONTENDED && within_module_core(draft->ip, THIS_MODULE) &&
+	       is_vmalloc_addr((void *)draft->addr);
 }
 
-static void take_sample(struct kc2c_table *table, const struct kc2c_counter *counter,
-			const struct perf_sample_data *data, struct pt_regs *regs)
+/* Returns NULL, having counted why, if the sample is not wanted. */
+static __always_inline struct kc2c_entry *draft_sample(struct kc2c_table *table,
+						       const struct kc2c_counter *counter,
+						       const struct perf_sample_data *data,
+						       struct pt_regs *regs)
 {
-	const struct kc2c_collector *collector = counter->collector;
-	const struct kc2c_request *request = collector->request;
-	struct kc2c_sample sample;
-	const u64 *frames = NULL;
-	u64 tag = 0;
+	const struct kc2c_request *request = counter->collector->request;
+	const struct kc2c_sample sample = read_sample(counter, data, regs);
 	u32 kind;
 
 	/* IBS cannot exclude a KVM guest, whose addresses mean nothing here. */
 	if (unlikely(current->flags & PF_VCPU)) {
 		kc2c_table_discard(table, KC2C_FILTER_MODE, 1);
-		return;
+		return NULL;
 	}
-	if (request->cgroup && !task_under_cgroup_hierarchy(current, request->cgroup)) {
+	if (unlikely(request->cgroup) && !task_under_cgroup_hierarchy(current, request->cgroup)) {
 		kc2c_table_discard(table, KC2C_FILTER_TASK, 1);
-		return;
+		return NULL;
 	}
-
-	read_sample(&sample, counter, data, regs);
 	kind = kc2c_table_admit(table, &request->filter, &sample);
-	if (!kind)
+	return kind ? kc2c_table_draft(table, &sample, kind) : NULL;
+}
+
+static __always_inline void take_sample(struct kc2c_table *table,
+					const struct kc2c_counter *counter,
+					const struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct kc2c_entry *draft = draft_sample(table, counter, data, regs);
+
+	if (!draft)
 		return;
-	if (is_own(&sample, kind)) {
-		kc2c_count_totals(&table->stats, kind, 1);
+	if (unlikely(is_own(draft))) {
 		kc2c_table_discard(table, KC2C_FILTER_OWN, 1);
 		return;
 	}
 
-	if (kc2c_is_kernel(sample.addr)) {
-		sample.phys = sample.phys ?: kc2c_kernel_phys(sample.addr);
-		tag = kc2c_owner_tag(collector->owners, sample.addr, sample.phys);
+	if (kc2c_is_kernel(draft->addr)) {
+		draft->phys = draft->phys ?: kc2c_kernel_phys(draft->addr);
+		draft->tag = kc2c_owner_tag(counter->collector->owners, draft->addr, draft->phys);
 	} else {
-		sample.phys = sample.phys ?: kc2c_user_phys(sample.addr);
+		draft->phys = draft->phys ?: kc2c_user_phys(draft->addr);
 	}
-
-	if (data->sample_flags & PERF_SAMPLE_CALLCHAIN && data->callchain) {
-		frames = data->callchain->ip;
-		sample.nr_frames = min_t(u64, data->callchain->nr, KC2C_MAX_FRAMES);
-	}
-	/* A rename at this moment garbles the name, and nothing else. */
-	data_race(memcpy(sample.comm, current->comm, sizeof(sample.comm)));
-	kc2c_table_add(table, &sample, kind, tag, frames);
+	if (data->sample_flags & PERF_SAMPLE_CALLCHAIN && data->callchain)
+		kc2c_table_set_stack(table, draft, data->callchain->ip,
+				     min_t(u64, data->callchain->nr, KC2C_MAX_FRAMES));
+	kc2c_table_commit(table, draft, current->comm);
 }
 
 void kc2c_handle_sample(struct perf_event *event, struct perf_sample_data *data,
@@ -103,7 +104,7 @@ void kc2c_handle_sample(struct perf_event *event, struct perf_sample_data *data,
 	struct kc2c_cpu_tables *tables = counter->tables;
 	struct kc2c_table *table;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	table = kc2c_collector_table(counter->collector, tables);
 
 	/*
@@ -122,5 +123,5 @@ void kc2c_handle_sample(struct perf_event *event, struct perf_sample_data *data,
 		barrier();
 		WRITE_ONCE(tables->busy, false);
 	}
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tries each way of naming an address, the most exact first. See owner_private.h. */
-#include <linux/preempt.h>
-#include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 
 #include "owner_private.h"
@@ -104,26 +102,6 @@ void kc2c_owners_destroy(struct kc2c_owners *owners)
 	kfree(owners);
 }
 
-static bool on_own_stack(unsigned long addr)
-{
-	/* In task context, the sample was submitted and is of some other task. */
-	return !in_task() && addr - (unsigned long)task_stack_page(current) < THREAD_SIZE;
-}
-
-u64 kc2c_owner_tag(const struct kc2c_owners *owners, u64 addr, u64 phys)
-{
-	union kc2c_tag tag = { .kind = KC2C_OWNER_STACK };
-
-	if (on_own_stack(addr))
-		return tag.word;
-
-	preempt_disable_notrace();
-	tag = kc2c_page_tag(&owners->offsets, addr, phys);
-	tag.clock = kc2c_cgroups_clock(owners);
-	preempt_enable_notrace();
-	return tag.word;
-}
-
 void kc2c_owners_refresh(struct kc2c_owners *owners)
 {
 	const u64 print = kc2c_hash(kc2c_cgroups_pin(owners), kc2c_nodes_print()) | 1;
@@ -177,13 +155,15 @@ static u32 identify(struct kc2c_owners *owners, struct kc2c_query *query)
 	}
 }
 
-u32 kc2c_owner_identify(struct kc2c_owners *owners, u64 addr, u64 phys, u64 tag, u32 *offset)
+struct kc2c_identity kc2c_owner_identify(void *context, const struct kc2c_entry *entry)
 {
-	struct kc2c_query query = { .addr = addr, .phys = phys, .tag.word = tag };
-	const u32 index = kc2c_is_kernel(addr) ? identify(owners, &query) : 0;
+	struct kc2c_query query = { .addr = entry->addr,
+				    .phys = entry->phys,
+				    .tag.word = entry->tag };
+	struct kc2c_owners *owners = context;
+	const u32 index = kc2c_is_kernel(query.addr) ? identify(owners, &query) : 0;
 
-	*offset = owners->table[index].size ? query.offset : 0;
-	return index;
+	return (struct kc2c_identity){ index, owners->table[index].size ? query.offset : 0 };
 }
 
 const struct kc2c_owner *kc2c_owners_table(const struct kc2c_owners *owners, u32 *count)

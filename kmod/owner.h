@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <net/netlink.h>
 
+#include <kc2c/summary.h>
 #include <uapi/kc2c_owner.h>
 
 struct kc2c_owners;
@@ -15,7 +16,7 @@ struct kc2c_owners *kc2c_owners_create(const struct kc2c_offsets *offsets, size_
 void kc2c_owners_destroy(struct kc2c_owners *owners);
 
 /*
- * Any context, NMI included, for every sample of a kernel address: whatever
+ * With interrupts off, NMI included, for every sample of a kernel address: whatever
  * must be read at the time of the access, because the page may have another
  * use by the time that the collector runs. @phys is 0 if unknown.
  */
@@ -29,8 +30,8 @@ void kc2c_owners_refresh(struct kc2c_owners *owners);
 /* Called after the last epoch: lets go of the cgroups that a refresh holds. */
 void kc2c_owners_stop(struct kc2c_owners *owners);
 
-/* Returns the index of the owner, or 0, and the place of @addr in its object. */
-u32 kc2c_owner_identify(struct kc2c_owners *owners, u64 addr, u64 phys, u64 tag, u32 *offset);
+/* For a summary, whose @context is the owners. Owner 0 is unknown. */
+struct kc2c_identity kc2c_owner_identify(void *context, const struct kc2c_entry *entry);
 
 /* Entry 0 stands for "unknown". */
 const struct kc2c_owner *kc2c_owners_table(const struct kc2c_owners *owners, u32 *count);

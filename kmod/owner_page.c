@@ -11,8 +11,10 @@
 #include <linux/kfence.h>
 #include <linux/memory_hotplug.h>
 #include <linux/mm.h>
+#include <linux/sched/task_stack.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <asm/word-at-a-time.h>
 
 #include "owner_private.h"
 
@@ -31,7 +33,8 @@ struct holder {
 	u32 merged;
 };
 
-static struct page_use read_use(const struct kc2c_offsets *offsets, const struct page *page)
+static __always_inline struct page_use read_use(const struct kc2c_offsets *offsets,
+						const struct page *page)
 {
 	/* It may be stale at once, which the test of the copy catches. */
 	const struct page *head = data_race(compound_head(page));
@@ -64,68 +67,82 @@ static struct page_use read_use(const struct kc2c_offsets *offsets, const struct
 	return use;
 }
 
-/* @name is zeroed. The string may end just before an unmapped page. */
-static bool read_name(char *name, unsigned long from)
+/* Folds a string into @print, and copies it to @name, if that is given. Both may be cut short. */
+static __always_inline bool read_name(unsigned long from, u64 *print, char *name)
 {
-	const size_t most = KC2C_OWNER_NAME_LEN - 1;
-	const size_t first = min_t(size_t, KC2C_OWNER_NAME_LEN, PAGE_SIZE - offset_in_page(from));
-	size_t len;
+	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	bool ended = false;
 
-	if (copy_from_kernel_nofault(name, (void *)from, first))
-		return false;
-	if (first < most && strnlen(name, first) == first &&
-	    copy_from_kernel_nofault(name + first, (void *)from + first, most - first))
-		return false;
-	len = strnlen(name, most);
-	memset(name + len, 0, KC2C_OWNER_NAME_LEN - len);
-	return len;
+	for (size_t at = 0; at < KC2C_OWNER_NAME_LEN && !ended; at += sizeof(long)) {
+		unsigned long word, zeros;
+
+		if (!kc2c_peek(word, from, at))
+			return false;
+		ended = has_zero(word, &zeros, &constants);
+		if (ended)
+			word &= zero_bytemask(
+				create_zero_mask(prep_zero_mask(word, zeros, &constants)));
+		*print = kc2c_hash(*print, word);
+		if (name)
+			memcpy(name + at, &word, sizeof(word));
+	}
+	return true;
 }
 
-static bool read_cache(const struct kc2c_offsets *offsets, unsigned long cache,
-		       struct holder *holder)
+static __always_inline bool read_cache(const struct kc2c_offsets *offsets, unsigned long cache,
+				       u64 *print, struct holder *holder)
 {
 	unsigned long name;
+	u32 stride;
 	int users;
 
-	if (!cache || !kc2c_peek(name, cache, offsets->cache_name) ||
-	    !kc2c_peek(holder->stride, cache, offsets->cache_size) ||
+	if (!kc2c_peek(name, cache, offsets->cache_name) ||
+	    !kc2c_peek(stride, cache, offsets->cache_size) || !stride ||
 	    !kc2c_peek(users, cache, offsets->cache_refcount))
 		return false;
-	holder->merged = users > 1;
-	return holder->stride && read_name(holder->name, name);
+	*print = kc2c_hash(cache, 2ULL * stride + (users > 1));
+	if (holder) {
+		holder->stride = stride;
+		holder->merged = users > 1;
+	}
+	return read_name(name, print, holder ? holder->name : NULL);
 }
 
-static bool read_file(unsigned long mapping, struct holder *holder)
+static __always_inline bool read_file(unsigned long mapping, u64 *print, struct holder *holder)
 {
 	unsigned long inode, its_mapping, sb;
+	u64 id;
 
-	return kc2c_peek(inode, mapping, offsetof(struct address_space, host)) && inode &&
-	       kc2c_peek(its_mapping, inode, offsetof(struct inode, i_mapping)) &&
-	       its_mapping == mapping &&
-	       kc2c_peek(holder->id, inode, offsetof(struct inode, i_ino)) &&
-	       kc2c_peek(sb, inode, offsetof(struct inode, i_sb)) &&
-	       read_name(holder->name, sb + offsetof(struct super_block, s_id));
+	if (!kc2c_peek(inode, mapping, offsetof(struct address_space, host)) ||
+	    !kc2c_peek(its_mapping, inode, offsetof(struct inode, i_mapping)) ||
+	    its_mapping != mapping || !kc2c_peek(id, inode, offsetof(struct inode, i_ino)) ||
+	    !kc2c_peek(sb, inode, offsetof(struct inode, i_sb)))
+		return false;
+	*print = kc2c_hash(mapping, id);
+	if (holder)
+		holder->id = id;
+	return read_name(sb + offsetof(struct super_block, s_id), print,
+			 holder ? holder->name : NULL);
 }
 
-/* Returns the fingerprint of the page's cache or file, or 0 if it has none. */
-static u64 read_holder(const struct kc2c_offsets *offsets, const struct page_use *use,
-		       struct holder *holder)
+/*
+ * Returns the fingerprint of the page's cache or file, or 0 if it has none.
+ * The handler needs no more, and passes no @holder.
+ */
+static __always_inline u64 read_holder(const struct kc2c_offsets *offsets,
+				       const struct page_use *use, struct holder *holder)
 {
-	u64 words[sizeof(*holder) / sizeof(u64)];
-	u64 print = use->holder;
+	u64 print;
 
-	*holder = (struct holder){};
-	if (use->kind == KC2C_OWNER_SLAB ? !read_cache(offsets, use->holder, holder) :
-					   !read_file(use->holder, holder))
+	if (holder)
+		*holder = (struct holder){};
+	if (use->kind == KC2C_OWNER_SLAB ? !read_cache(offsets, use->holder, &print, holder) :
+					   !read_file(use->holder, &print, holder))
 		return 0;
-
-	memcpy(words, holder, sizeof(words));
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		print = kc2c_hash(print, words[i]);
 	return print >> (64 - KC2C_TAG_PRINT_BITS) | 1;
 }
 
-static const struct page *linear_page(unsigned long addr, u64 phys)
+static __always_inline const struct page *linear_page(unsigned long addr, u64 phys)
 {
 	if (!phys || phys >> MAX_PHYSMEM_BITS || addr != (unsigned long)__va(phys))
 		return NULL;
@@ -137,10 +154,9 @@ static union kc2c_tag tag_of_memory(const struct kc2c_offsets *offsets, const st
 {
 	const struct page_use use = read_use(offsets, page);
 	union kc2c_tag tag = { .kind = use.kind };
-	struct holder holder;
 
 	if (use.kind == KC2C_OWNER_FILE_PAGE) {
-		tag.print = read_holder(offsets, &use, &holder);
+		tag.print = read_holder(offsets, &use, NULL);
 		if (!tag.print)
 			tag.kind = KC2C_OWNER_PAGE;
 	} else if (use.kind == KC2C_OWNER_SLAB) {
@@ -148,13 +164,13 @@ static union kc2c_tag tag_of_memory(const struct kc2c_offsets *offsets, const st
 		if (use.index >> KC2C_TAG_INDEX_BITS || is_kfence_address((void *)addr))
 			return tag;
 		tag.index = use.index;
-		tag.print = read_holder(offsets, &use, &holder);
+		tag.print = read_holder(offsets, &use, NULL);
 	}
 	return tag;
 }
 
 /* The struct page that @addr lies in, if any. */
-static const struct page *struct_page_at(unsigned long addr)
+static __always_inline const struct page *struct_page_at(unsigned long addr)
 {
 #ifdef CONFIG_SPARSEMEM_VMEMMAP
 	const unsigned long pfn = (addr - (unsigned long)vmemmap) / sizeof(struct page);
@@ -165,7 +181,8 @@ static const struct page *struct_page_at(unsigned long addr)
 	return NULL;
 }
 
-static union kc2c_tag tag_of_struct(const struct kc2c_offsets *offsets, const struct page *page)
+static noinline union kc2c_tag tag_of_struct(const struct kc2c_offsets *offsets,
+					     const struct page *page)
 {
 	const struct page_use use = read_use(offsets, page);
 	const bool is_folio = use.kind == KC2C_OWNER_ANON_PAGE || use.kind == KC2C_OWNER_FILE_PAGE;
@@ -179,15 +196,31 @@ static union kc2c_tag tag_of_struct(const struct kc2c_offsets *offsets, const st
 	return (union kc2c_tag){ .kind = KC2C_OWNER_STRUCT_PAGE };
 }
 
-/* Any context. */
-union kc2c_tag kc2c_page_tag(const struct kc2c_offsets *offsets, unsigned long addr, u64 phys)
+static noinline u64 page_tag(const struct kc2c_owners *owners, unsigned long addr, u64 phys)
 {
 	const struct page *page = linear_page(addr, phys);
+	union kc2c_tag tag = {};
 
-	if (page)
-		return tag_of_memory(offsets, page, addr);
-	page = struct_page_at(addr);
-	return page ? tag_of_struct(offsets, page) : (union kc2c_tag){};
+	if (page) {
+		tag = tag_of_memory(&owners->offsets, page, addr);
+	} else {
+		page = struct_page_at(addr);
+		if (page)
+			return tag_of_struct(&owners->offsets, page).word;
+	}
+	/* Only these kinds of memory can be a part of a cgroup. */
+	if (tag.kind == KC2C_OWNER_UNKNOWN || tag.kind == KC2C_OWNER_PAGE ||
+	    tag.kind == KC2C_OWNER_SLAB)
+		tag.clock = kc2c_cgroups_clock(owners);
+	return tag.word;
+}
+
+u64 kc2c_owner_tag(const struct kc2c_owners *owners, u64 addr, u64 phys)
+{
+	/* In task context, the sample was submitted and is of some other task. */
+	if (addr - (unsigned long)task_stack_page(current) < THREAD_SIZE && !in_task())
+		return (union kc2c_tag){ .kind = KC2C_OWNER_STACK }.word;
+	return page_tag(owners, addr, phys);
 }
 
 /* Whether the page still has the cache or file that it had when it was sampled. */
@@ -227,7 +260,7 @@ static u32 add_holder(struct kc2c_owners *owners, const struct kc2c_query *query
 		owner->size = size;
 		owner->stride = holder.stride;
 		owner->first = first;
-		memcpy(owner->name, holder.name, sizeof(owner->name));
+		memcpy(owner->name, holder.name, sizeof(owner->name) - 1);
 	}
 	return index;
 }
@@ -306,7 +339,7 @@ static bool offsets_fit_kmalloc(const struct kc2c_offsets *offsets, u32 size)
 	kfree(object);
 
 	return use.kind == KC2C_OWNER_SLAB && is_kmalloc_cache(use.holder) &&
-	       read_cache(offsets, use.holder, &holder) && strstarts(holder.name, "kmalloc-") &&
+	       read_holder(offsets, &use, &holder) && strstarts(holder.name, "kmalloc-") &&
 	       kc2c_peek(object_size, use.holder, offsets->cache_object_size) &&
 	       object_size == size && holder.stride >= size && holder.stride <= 4 * size;
 }

@@ -20,11 +20,11 @@
 #define KC2C_OWNER_PRIVATE_H
 
 #include <linux/cache.h>
-#include <linux/uaccess.h>
 
 #include <kc2c/port.h>
 
 #include "owner.h"
+#include "peek.h"
 
 struct cgroup_subsys_state;
 
@@ -137,10 +137,6 @@ struct kc2c_owners {
 	struct kc2c_areas areas;
 };
 
-/* Reads @value from memory that may have been freed, or may never have existed. */
-#define kc2c_peek(value, base, offset) \
-	(!copy_from_kernel_nofault(&(value), (const void *)(base) + (offset), sizeof(value)))
-
 /* owner_table.c */
 int kc2c_owner_table_init(struct kc2c_owners *owners, size_t bytes);
 void kc2c_owner_table_free(struct kc2c_owners *owners);
@@ -159,7 +155,6 @@ u32 kc2c_range_identify(struct kc2c_owners *owners, struct kc2c_query *query,
 
 /* owner_page.c */
 bool kc2c_slab_offsets_hold(const struct kc2c_offsets *offsets);
-union kc2c_tag kc2c_page_tag(const struct kc2c_offsets *offsets, unsigned long addr, u64 phys);
 u32 kc2c_page_identify(struct kc2c_owners *owners, struct kc2c_query *query);
 
 /* owner_node.c */

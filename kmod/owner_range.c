@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sorted lists of the objects that can be enumerated, and their owners. */
-#include <linux/bsearch.h>
 #include <linux/slab.h>
 
 #include "owner_private.h"
@@ -43,18 +42,14 @@ void kc2c_ranges_sort(struct kc2c_ranges *ranges)
 	kc2c_sort(ranges->items, ranges->len, sizeof(*ranges->items), compare_starts);
 }
 
-static int compare_addr(const void *key, const void *item)
-{
-	const unsigned long addr = *(const unsigned long *)key;
-	const struct kc2c_range *range = item;
-
-	return addr < range->start ? -1 : addr - range->start >= range->size;
-}
-
+/* Most addresses are in no range, and cost a whole search: so it has no branch to mispredict. */
 const struct kc2c_range *kc2c_ranges_find(const struct kc2c_ranges *ranges, unsigned long addr)
 {
-	return __inline_bsearch(&addr, ranges->items, ranges->len, sizeof(*ranges->items),
-				compare_addr);
+	const struct kc2c_range *range = ranges->items;
+
+	for (size_t len = ranges->len; len > 1; len -= len / 2)
+		range = range[len / 2].start <= addr ? range + len / 2 : range;
+	return ranges->len && addr - range->start < range->size ? range : NULL;
 }
 
 /* For the parts of nodes and cgroups. @addr is a per-CPU pointer if there is a @cpu. */

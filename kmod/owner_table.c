@@ -30,7 +30,7 @@ void kc2c_owner_table_free(struct kc2c_owners *owners)
 }
 
 /* The slot that holds the key, or the empty one where it belongs. */
-static u32 *slot_of(const struct kc2c_owners *owners, u16 kind, u64 key)
+static inline u32 *slot_of(const struct kc2c_owners *owners, u16 kind, u64 key)
 {
 	const u32 mask = (1U << owners->slot_bits) - 1;
 	u32 i = kc2c_hash(kind, key) >> (64 - owners->slot_bits);

@@ -7,7 +7,7 @@
 #include <linux/perf_event.h>
 #include <net/genetlink.h>
 
-#include <kc2c/table.h>
+#include <kc2c/insert.h>
 #include <uapi/kc2c_owner.h>
 
 struct kc2c_event {

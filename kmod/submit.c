@@ -38,11 +38,11 @@ static bool is_framed(const void *data, size_t len)
 	return !len;
 }
 
-static void take_record(struct kc2c_collector *collector, struct record *record)
+static void take_record(struct kc2c_collector *collector, const struct record *record)
 {
 	struct kc2c_table *table = collector->submitted;
-	struct kc2c_sample *sample = &record->sample;
-	u64 tag = 0;
+	const struct kc2c_sample *sample = &record->sample;
+	struct kc2c_entry *draft;
 	u32 kind;
 
 	if (sample->cpu >= nr_cpu_ids || !cpu_possible(sample->cpu) ||
@@ -56,14 +56,16 @@ static void take_record(struct kc2c_collector *collector, struct record *record)
 	if (!kind)
 		return;
 
+	draft = kc2c_table_draft(table, sample, kind);
 	/* Only the sender can know the physical address of another task's page. */
-	if (kc2c_is_kernel(sample->addr)) {
+	if (kc2c_is_kernel(draft->addr)) {
 		local_irq_disable();
-		sample->phys = kc2c_kernel_phys(sample->addr) ?: sample->phys;
-		tag = kc2c_owner_tag(collector->owners, sample->addr, sample->phys);
+		draft->phys = kc2c_kernel_phys(draft->addr) ?: draft->phys;
+		draft->tag = kc2c_owner_tag(collector->owners, draft->addr, draft->phys);
 		local_irq_enable();
 	}
-	kc2c_table_add(table, sample, kind, tag, record->frames);
+	kc2c_table_set_stack(table, draft, record->frames, sample->nr_frames);
+	kc2c_table_commit(table, draft, sample->comm);
 }
 
 int kc2c_submit(struct kc2c_collector *collector, const struct nlattr *attr, u64 lost,

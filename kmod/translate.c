@@ -3,7 +3,7 @@
 #include <linux/io.h>
 #include <linux/mm.h>
 #include <linux/pgtable.h>
-#include <linux/sched.h>
+#include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 
 #include "translate.h"
@@ -19,7 +19,7 @@ static u64 leaf_phys(pte_t entry, unsigned long addr, unsigned long size)
 
 #if defined(CONFIG_X86_64)
 
-static u64 mapped_phys(unsigned long addr)
+static noinline u64 mapped_phys(unsigned long addr)
 {
 	unsigned int level;
 	pte_t *ptep, pte;
@@ -41,7 +41,7 @@ static u64 mapped_phys(unsigned long addr)
 #define PAR_ADDRESS GENMASK_ULL(51, 12)
 
 /* No walker of the kernel's tables is exported, so ask the MMU. */
-static u64 mapped_phys(unsigned long addr)
+static noinline u64 mapped_phys(unsigned long addr)
 {
 	const u64 saved = read_sysreg_par();
 	u64 par;
@@ -56,7 +56,7 @@ static u64 mapped_phys(unsigned long addr)
 #else
 
 /* With the hash MMU the vmemmap is in no page table: it stays virtual. */
-static u64 mapped_phys(unsigned long addr)
+static noinline u64 mapped_phys(unsigned long addr)
 {
 	struct page *page = is_vmalloc_addr((void *)addr) ? vmalloc_to_page((void *)addr) : NULL;
 
@@ -65,12 +65,23 @@ static u64 mapped_phys(unsigned long addr)
 
 #endif
 
+/* Many stores are to the task's own stack, whose pages are listed. */
+static u64 stack_phys(unsigned long addr)
+{
+	const struct vm_struct *stack = task_stack_vm_area(current);
+	const unsigned long offset = stack ? addr - (unsigned long)stack->addr : THREAD_SIZE;
+
+	if (offset >= THREAD_SIZE)
+		return 0;
+	return PFN_PHYS(page_to_pfn(stack->pages[offset >> PAGE_SHIFT])) | offset_in_page(offset);
+}
+
 u64 kc2c_kernel_phys(unsigned long addr)
 {
 	/* Most are in the linear map, and that takes one comparison to tell. */
 	if (addr - PAGE_OFFSET < (unsigned long)high_memory - PAGE_OFFSET)
 		return __pa(addr);
-	return virt_addr_valid((void *)addr) ? __pa(addr) : mapped_phys(addr);
+	return stack_phys(addr) ?: mapped_phys(addr);
 }
 
 /*

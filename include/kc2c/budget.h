@@ -28,7 +28,7 @@ bool kc2c_budget_plan(struct kc2c_budget *budget);
 #define KC2C_FIRST_EPOCH_MS 32U
 #define KC2C_MAX_EPOCH_MS 250U
 
-/* What follows an epoch of @ms, at the end of which the longest table had @fullest entries. */
+/* What follows an epoch of @ms, at the end of which the fullest table had that load. */
 static inline u32 kc2c_next_epoch_ms(const struct kc2c_budget *budget, u32 ms, u32 fullest)
 {
 	if (fullest > budget->table_entries / 2)

@@ -2,33 +2,14 @@
 /* Copies out of a summary what a report can use. */
 #include <kc2c/rows.h>
 
-/*
- * A plain line matters if it may belong to the same object as a contended one,
- * or share its 128 bytes: so, if it is in the same 4 KiB. A collision in the
- * bitmap only lets a needless line through.
- */
-#define NEAR_SHIFT 12
-
-static u32 near_bit(const struct kc2c_line *line)
-{
-	return kc2c_line_hash(line->addr >> NEAR_SHIFT, line->space) >> (64 - KC2C_NEAR_BITS);
-}
-
+/* A collision of two pages only lets a needless line through. */
 void kc2c_summary_select(struct kc2c_summary *summary, u32 *nr_lines, u32 *nr_sites)
 {
-	memset(summary->near, 0, sizeof(summary->near));
-	for (u32 row = 0; row < summary->nr_lines; row++) {
-		const u32 bit = near_bit(&summary->lines[row]);
-
-		if (summary->lines[row].samples[KC2C_CONTENDED])
-			summary->near[bit / 8] |= 1U << (bit % 8);
-	}
-
 	*nr_lines = 0;
 	for (u32 row = 0; row < summary->nr_lines; row++) {
-		const u32 bit = near_bit(&summary->lines[row]);
+		const u64 page = *kc2c_line_page(summary, &summary->lines[row]);
 
-		summary->moved_to[row] = summary->near[bit / 8] & 1U << (bit % 8) ? ++*nr_lines : 0;
+		summary->moved_to[row] = page & KC2C_PAGE_IS_NEAR ? ++*nr_lines : 0;
 	}
 
 	*nr_sites = 0;
@@ -48,6 +29,7 @@ void kc2c_summary_export(const struct kc2c_summary *summary, struct kc2c_line *l
 		slot = kc2c_sketch_slot(kc2c_line_hash(lines->addr, lines->space));
 		for (u32 tier = 0; tier < KC2C_NR_TIERS; tier++)
 			lines->error[tier] += summary->lost[tier][slot];
+		lines->error[KC2C_PLAIN] += *kc2c_line_page(summary, lines) & ~KC2C_PAGE_IS_NEAR;
 		lines++;
 
 		memcpy(line_cpus, kc2c_line_cpus(summary, row), summary->cpu_words * sizeof(u64));

@@ -91,7 +91,8 @@ static void rebuild_sites(struct kc2c_summary *summary, u64 threshold, enum site
 			fold_site(&site);
 		}
 		site.stack = kc2c_stacks_copy(&summary->stacks, &old_stacks, site.stack);
-		kc2c_add_site(summary, &site);
+		*kc2c_next_site(summary) = site;
+		kc2c_add_site(summary);
 	}
 }
 
@@ -162,6 +163,16 @@ static void keep_line(struct kc2c_summary *summary, u32 row, u64 hash)
 	       summary->cpu_words * sizeof(u64));
 }
 
+/* A page whose contended lines have all gone is far again. */
+static void mark_near_pages(struct kc2c_summary *summary)
+{
+	for (u32 slot = 0; slot <= ~0U >> summary->page_shift; slot++)
+		summary->pages[slot] &= ~KC2C_PAGE_IS_NEAR;
+	for (u32 row = 0; row < summary->nr_lines; row++)
+		if (line_tier(&summary->lines[row]) == KC2C_CONTENDED)
+			*kc2c_line_page(summary, &summary->lines[row]) |= KC2C_PAGE_IS_NEAR;
+}
+
 void kc2c_prune_lines(struct kc2c_summary *summary)
 {
 	const u32 nr_lines = summary->nr_lines;
@@ -192,6 +203,8 @@ void kc2c_prune_lines(struct kc2c_summary *summary)
 			keep_line(summary, row, hash);
 	}
 
+	if (tier == KC2C_CONTENDED)
+		mark_near_pages(summary);
 	rebuild_sites(summary, 0, SITE_STAYS);
 	summary->has_pruned = true;
 }

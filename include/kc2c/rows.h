@@ -49,6 +49,16 @@ static inline u64 *kc2c_line_cpus(const struct kc2c_summary *summary, u32 row)
 	return &summary->line_cpus[(size_t)row * summary->cpu_words];
 }
 
+static inline u64 *kc2c_tally_page(const struct kc2c_summary *summary, u32 tally)
+{
+	return &summary->pages[tally >> summary->page_shift];
+}
+
+static inline u64 *kc2c_line_page(const struct kc2c_summary *summary, const struct kc2c_line *line)
+{
+	return kc2c_tally_page(summary, kc2c_page_tally(line->addr, line->space));
+}
+
 static inline bool kc2c_same_site(const struct kc2c_site *a, const struct kc2c_site *b)
 {
 	return a->addr == b->addr && a->ip == b->ip && a->line == b->line && a->kind == b->kind &&
@@ -57,19 +67,21 @@ static inline bool kc2c_same_site(const struct kc2c_site *a, const struct kc2c_s
 	       a->size == b->size;
 }
 
-/* Adds @new to its twin, or as a new row, for which there must be room. */
-static inline void kc2c_add_site(struct kc2c_summary *summary, const struct kc2c_site *new)
+/* Where the next site is written, before kc2c_add_site(). There must be room. */
+static inline struct kc2c_site *kc2c_next_site(const struct kc2c_summary *summary)
 {
-	struct kc2c_probe probe;
-	u64 hash;
-	u32 row;
+	return &summary->sites[summary->nr_sites];
+}
 
-	hash = kc2c_hash(0, new->addr + ((u64) new->line << 40));
-	hash = kc2c_hash(hash, new->ip + ((u64) new->stack << 32));
-	hash = kc2c_hash(hash, (u64) new->tid << 32 | new->kind);
-	hash = kc2c_hash(hash, (u64)(new->owner ^ new->pid << 8) << 32 | (u32) new->node << 16 |
-				       new->cpu);
-	probe = kc2c_probe_start(&summary->site_index, hash);
+/* Adds the next site to its twin, or else keeps it and returns true. */
+static inline bool kc2c_add_site(struct kc2c_summary *summary)
+{
+	const struct kc2c_site *new = kc2c_next_site(summary);
+	const u64 who = new->tid + new->cpu + ((u64)(new->kind ^ new->stack ^ new->pid << 8) << 32);
+	const u64 what = new->addr + ((u64)(new->line ^ new->owner << 12) << 40);
+	struct kc2c_probe probe = kc2c_probe_start(&summary->site_index,
+						   kc2c_hash(kc2c_hash(who, what), new->ip));
+	u32 row;
 
 	while ((row = kc2c_probe_next(&probe))) {
 		struct kc2c_site *site = &summary->sites[row - 1];
@@ -77,11 +89,11 @@ static inline void kc2c_add_site(struct kc2c_summary *summary, const struct kc2c
 		if (kc2c_same_site(site, new)) {
 			site->count += new->count;
 			site->latency += new->latency;
-			return;
+			return false;
 		}
 	}
-	kc2c_probe_insert(&probe, summary->nr_sites);
-	summary->sites[summary->nr_sites++] = *new;
+	kc2c_probe_insert(&probe, summary->nr_sites++);
+	return true;
 }
 
 /* Each leaves room for many more rows, and renumbers those that stay. */

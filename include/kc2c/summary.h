@@ -10,6 +10,11 @@
  * have had before, as its error, and lines rank by count plus error. So one
  * that turns hot late is never kept out by those that came first.
  *
+ * A page with a contended line is "near", and only near lines reach a report.
+ * Most samples are plain and far, and are of use only if their page turns near
+ * later. A live recording passes over those that stay far to the end of their
+ * epoch, and counts them by page, which bounds the error of a line that does.
+ *
  * Process context: these functions reschedule. The caller serialises.
  */
 #ifndef KC2C_SUMMARY_H
@@ -30,7 +35,9 @@ struct kc2c_index {
 };
 
 #define KC2C_MEDIAN_SAMPLES 255
-#define KC2C_NEAR_BITS 16
+
+/* In a slot of @pages. The other bits count the samples that were passed over. */
+#define KC2C_PAGE_IS_NEAR (1ULL << 63)
 
 struct kc2c_summary_size {
 	u32 lines;
@@ -39,11 +46,18 @@ struct kc2c_summary_size {
 	bool stacks;
 };
 
+/* The owner of an address, and its offset there. */
+struct kc2c_identity {
+	u32 owner;
+	u32 offset;
+};
+
 struct kc2c_summary {
-	/* Optional: returns the owner of an entry's address, and its offset there. */
-	u32 (*identify)(void *context, const struct kc2c_entry *entry, u32 *offset);
+	/* Optional. */
+	struct kc2c_identity (*identify)(void *context, const struct kc2c_entry *entry);
 	void *context;
 	struct kc2c_cpu *cpus; /* the caller fills these in; "node" is used here */
+	u64 far_budget; /* far entries that may yet be merged; endless unless the caller sets it */
 
 	struct kc2c_summary_size size;
 	struct kc2c_stats stats;
@@ -62,6 +76,9 @@ struct kc2c_summary {
 	struct kc2c_stacks stacks;
 	struct kc2c_stacks spare_stacks; /* a prune copies the live ones here, and swaps */
 
+	u64 *pages; /* by the top bits of a tally */
+	u32 page_shift;
+
 	bool has_pruned;
 	u32 plain_budget; /* plain lines that may yet enter in this epoch */
 
@@ -73,15 +90,24 @@ struct kc2c_summary {
 	/* Scratch space, too large for a kernel stack. */
 	u32 *moved_to; /* for each line: its new row plus one, or 0 */
 	u64 scores[KC2C_MEDIAN_SAMPLES];
-	u8 near[(1U << KC2C_NEAR_BITS) / 8];
 };
 
 /* Returns the summary, or NULL if @arena is only measuring. */
 struct kc2c_summary *kc2c_summary_layout(struct kc2c_arena *arena,
 					 const struct kc2c_summary_size *size);
 
+/*
+ * The first plain samples of a line may come an epoch or two before its first
+ * contended one. A live recording merges this many far entries, so that the
+ * lines that are contended from its start have exact counts.
+ */
+#define KC2C_LIVE_FAR_BUDGET 8192
+
 /* Call this once before merging the tables of an epoch. */
 void kc2c_summary_begin_epoch(struct kc2c_summary *summary);
+
+/* Optional: done for every table of an epoch first, it lets no table's writers be passed over. */
+void kc2c_summary_merge_contended(struct kc2c_summary *summary, struct kc2c_table *table);
 
 /* Takes in @table, and resets it. Its CPUs must be below size.nr_cpus, or KC2C_MANY_CPUS. */
 void kc2c_summary_merge(struct kc2c_summary *summary, struct kc2c_table *table);

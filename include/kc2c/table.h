@@ -2,17 +2,22 @@
 /*
  * The samples of one CPU in one epoch.
  *
- * Entries are appended to a dense array, so the collector reads only those in
- * use, and nothing is lost until the array is full. A set-associative index
- * finds the entry that a sample repeats. The index is only a hint: when it
- * forgets an entry the next sample makes a twin, which the summary merges.
+ * Plain entries fill an array from its start and contended ones from its end,
+ * and nothing is lost until they meet. An index finds the entry that a sample
+ * repeats. It is only a hint: when it forgets an entry the next sample makes a
+ * twin, which the summary merges.
  *
- * In a full table a sample replaces the coldest entry of its set, and a plain
- * sample never replaces a contended one. Whatever goes is counted in a sketch,
- * by line, which is what bounds the error of each line's counts.
+ * The collector may be on another CPU, and pays a transfer for each line that
+ * it reads here. So an entry is in three parts. It reads every tally, which is
+ * four bytes; the entry proper, one line, only if the tally's page is of
+ * interest; and the task's name only for a site that it has not met.
  *
- * Everything here does bounded work, writes only the table, and is safe in NMI.
- * The caller serialises.
+ * One entry is always free, for the next sample. To keep it so, a cold plain
+ * entry goes, or a contended one if there are no others. Whatever goes is
+ * counted in a sketch, by line, which bounds the error of each line's counts.
+ *
+ * Everything here and in insert.h does bounded work, writes only the table, and
+ * is safe in NMI. The caller serialises.
  */
 #ifndef KC2C_TABLE_H
 #define KC2C_TABLE_H
@@ -22,11 +27,20 @@
 
 #define KC2C_TABLE_MIN_ENTRIES 64U
 #define KC2C_TABLE_MAX_ENTRIES 8192U
+#define KC2C_STACK_WORDS_PER_ENTRY 6
 
-#define KC2C_KINDS_BITS 5
+#define KC2C_SOURCE_BITS 6
+#define KC2C_NR_SOURCES (1U << KC2C_SOURCE_BITS)
 
 #define KC2C_SKETCH_BITS 9
 #define KC2C_SKETCH_SIZE (1U << KC2C_SKETCH_BITS)
+
+/* A tally is a hash of the entry's page above its count. The next sample makes a twin. */
+#define KC2C_TALLY_PAGE_BITS 20
+#define KC2C_TALLY_MAX_COUNT (~0U >> KC2C_TALLY_PAGE_BITS)
+
+/* A page, here, is the 4 KiB that may hold the rest of a contended object. */
+#define KC2C_PAGE_SHIFT 12
 
 struct kc2c_entry {
 	u64 addr;
@@ -40,41 +54,48 @@ struct kc2c_entry {
 	u16 size;
 	/* The rest is not part of the key. */
 	u32 pid;
-	u32 count;
 	u64 latency;
-	char comm[KC2C_COMM_LEN];
+};
+
+struct kc2c_comm {
+	char name[KC2C_COMM_LEN];
 };
 
 struct kc2c_table {
 	struct kc2c_entry *entries;
-	u32 *index;
-	u32 len;
+	u32 *tallies;
+	struct kc2c_comm *comms;
+	u16 *index;
+	u32 plain_end;
+	u32 contended_start;
 	u32 capacity;
 	u32 line_size;
+	u32 epoch;
 	u8 index_shift;
-	u8 epoch;
-	/* Of all that is not in an entry, but for "seen". */
-	struct kc2c_stats stats;
 	struct kc2c_stacks stacks;
+	/* The totals lack what is still in @sources.counts, and "kept" is the summary's. */
+	struct kc2c_stats stats;
 	/* A PMU has a handful of data sources. Zeroed, these say rightly that 0 is no access. */
 	struct {
-		u64 data_src;
-		u32 kind;
-	} kinds[1U << KC2C_KINDS_BITS];
+		u32 counts[KC2C_NR_SOURCES];
+		u32 kinds[KC2C_NR_SOURCES];
+		u64 data_srcs[KC2C_NR_SOURCES];
+	} sources;
 	u32 lost[KC2C_NR_TIERS][KC2C_SKETCH_SIZE];
-};
-
-struct kc2c_filter {
-	u32 flags; /* KC2C_F_NO_KERNEL and KC2C_F_NO_USER */
-	u32 min_latency;
-	u32 nr_pids;
-	u32 pids[KC2C_MAX_PIDS];
 };
 
 /* Returns the table, or NULL if @arena is only measuring. */
 struct kc2c_table *kc2c_table_layout(struct kc2c_arena *arena, u32 capacity, u32 line_size,
 				     bool stacks);
-void kc2c_table_reset(struct kc2c_table *table);
+
+/* Adds the table's totals and discards to @stats, and empties it. */
+void kc2c_table_reset(struct kc2c_table *table, struct kc2c_stats *stats);
+
+/* Has a slot of @table->sources stand for @data_src from now on. */
+void kc2c_table_learn_source(struct kc2c_table *table, u32 slot, u64 data_src);
+
+/* Frees an entry of a table that has none. Returns where entry @newest is now, if it stays. */
+u32 kc2c_table_evict(struct kc2c_table *table, u32 newest);
 
 /* Counts @n samples as seen and discarded. */
 static inline void kc2c_table_discard(struct kc2c_table *table, enum kc2c_discard why, u64 n)
@@ -83,20 +104,23 @@ static inline void kc2c_table_discard(struct kc2c_table *table, enum kc2c_discar
 	table->stats.discarded[why] += n;
 }
 
-/*
- * The first step for a sample, which needs no physical address yet. Returns its
- * kind, for kc2c_table_add(), or 0 having counted why it is not wanted.
- */
-u32 kc2c_table_admit(struct kc2c_table *table, const struct kc2c_filter *filter,
-		     const struct kc2c_sample *sample);
-void kc2c_table_add(struct kc2c_table *table, const struct kc2c_sample *sample, u32 kind, u64 tag,
-		    const u64 *frames);
-
 /* Whether the next sample might lose something. For callers that can merge first. */
 static inline bool kc2c_table_is_full(const struct kc2c_table *table)
 {
-	return table->len == table->capacity || table->stats.seen > (u32)~0U / 2 ||
+	return table->plain_end + 1 == table->contended_start || table->stats.seen > ~0U / 2 ||
 	       kc2c_stacks_are_full(&table->stacks);
+}
+
+/* How full the table is, in entries, or its stacks if they are fuller. */
+static inline u32 kc2c_table_load(const struct kc2c_table *table)
+{
+	return max_t(u32, table->plain_end + table->capacity - table->contended_start,
+		     table->stacks.len / KC2C_STACK_WORDS_PER_ENTRY);
+}
+
+static inline u32 kc2c_tally_count(u32 tally)
+{
+	return tally & KC2C_TALLY_MAX_COUNT;
 }
 
 struct kc2c_line_key {
@@ -108,7 +132,7 @@ static inline struct kc2c_line_key kc2c_entry_line(const struct kc2c_entry *entr
 {
 	const u64 mask = ~(u64)(line_size - 1);
 
-	if (entry->phys)
+	if (likely(entry->phys))
 		return (struct kc2c_line_key){ entry->phys & mask, KC2C_SPACE_PHYSICAL };
 	if (kc2c_is_kernel(entry->addr))
 		return (struct kc2c_line_key){ entry->addr & mask, KC2C_SPACE_KERNEL };
@@ -117,7 +141,13 @@ static inline struct kc2c_line_key kc2c_entry_line(const struct kc2c_entry *entr
 
 static inline u64 kc2c_line_hash(u64 addr, u32 space)
 {
-	return kc2c_hash(kc2c_hash(0, addr), space);
+	return kc2c_hash(space, addr);
+}
+
+/* The tally of no samples in the page of @addr. */
+static inline u32 kc2c_page_tally(u64 addr, u32 space)
+{
+	return kc2c_line_hash(addr >> KC2C_PAGE_SHIFT, space) >> 32 & ~KC2C_TALLY_MAX_COUNT;
 }
 
 static inline u32 kc2c_sketch_slot(u64 line_hash)

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include <kc2c/budget.h>
+#include <kc2c/insert.h>
 
 #define LINE_SIZE 64
 #define KERNEL_TEXT 0xffffffff81000000ULL
@@ -74,6 +75,7 @@ static void machine_create(struct machine *machine, u32 nr_cpus, u32 nr_nodes)
 		err(1, "cannot make the tables");
 
 	machine->summary = kc2c_summary_layout(&machine->arena, &budget->summary);
+	machine->summary->far_budget = KC2C_LIVE_FAR_BUDGET;
 	for (u32 i = 0; i < budget->nr_tables; i++)
 		machine->tables[i] = kc2c_table_layout(&machine->arena, budget->table_entries,
 						       LINE_SIZE, false);
@@ -127,7 +129,7 @@ static double insert(struct kc2c_table *table, u32 nr_samples)
 	const double start = cpu_ns();
 
 	for (const struct kc2c_sample *sample = batch; sample < batch + nr_samples; sample++)
-		kc2c_table_add(table, sample, kc2c_table_admit(table, &no_filter, sample), 0, NULL);
+		kc2c_table_insert(table, &no_filter, sample, NULL);
 	return cpu_ns() - start;
 }
 
@@ -181,9 +183,13 @@ static struct cost run(u32 nr_cpus, u32 nr_nodes, u32 rate, u32 ms, u32 cold_lin
 		start = cpu_ns();
 		kc2c_summary_begin_epoch(machine.summary);
 		for (u32 cpu = 0; cpu < nr_cpus; cpu++) {
-			fullest = max(fullest, machine.tables[2 * cpu + active]->len);
-			kc2c_summary_merge(machine.summary, machine.tables[2 * cpu + active]);
+			struct kc2c_table *table = machine.tables[2 * cpu + active];
+
+			fullest = max(fullest, kc2c_table_load(table));
+			kc2c_summary_merge_contended(machine.summary, table);
 		}
+		for (u32 cpu = 0; cpu < nr_cpus; cpu++)
+			kc2c_summary_merge(machine.summary, machine.tables[2 * cpu + active]);
 		cost.merge_ns += cpu_ns() - start;
 		now += epoch_ms;
 		epoch_ms = kc2c_next_epoch_ms(&machine.budget, epoch_ms, fullest);

@@ -3,6 +3,7 @@
 #include <kselftest_harness.h>
 
 #include <kc2c/budget.h>
+#include <kc2c/insert.h>
 
 #include "lib/client.h"
 #include "record/snapshot.h"
@@ -45,10 +46,7 @@ static struct kc2c_sample sample_of(u64 line, u64 data_src)
 
 static void add(struct rig *rig, struct kc2c_sample sample, const u64 *frames)
 {
-	const u32 kind = kc2c_table_admit(rig->table, &rig->filter, &sample);
-
-	if (kind)
-		kc2c_table_add(rig->table, &sample, kind, 0, frames);
+	kc2c_table_insert(rig->table, &rig->filter, &sample, frames);
 }
 
 static void end_epoch(struct rig *rig)
@@ -188,8 +186,8 @@ TEST(counts_are_exact_while_there_is_room)
 
 TEST(no_count_leaves_its_bound)
 {
-	/* The summary overflows, then the table as well. */
-	static const u32 table_sizes[] = { 4096, 256 };
+	/* The summary overflows, then the table as well; and again, passing over far samples. */
+	static const u32 table_sizes[] = { 4096, 256, 4096, 256 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(table_sizes); i++) {
 		u64(*exact)[KC2C_NR_TIERS] __free = xcalloc(NR_LINES + 1, sizeof(*exact));
@@ -197,6 +195,8 @@ TEST(no_count_leaves_its_bound)
 		const struct kc2c_stats *stats = &rig.summary->stats;
 		u32 inexact = 0;
 
+		if (i >= 2)
+			rig.summary->far_budget = 0;
 		run_skewed(&rig, NR_LINES, 4000, exact);
 		vec_for_each(line, &rig.snapshot.lines) {
 			for (int tier = 0; tier < KC2C_NR_TIERS; tier++) {
@@ -208,7 +208,7 @@ TEST(no_count_leaves_its_bound)
 			}
 		}
 		EXPECT_GT(inexact, 0);
-		EXPECT_EQ(i == 1, stats->discarded[KC2C_DROP_TABLE_FULL] > 0);
+		EXPECT_EQ(i % 2, stats->discarded[KC2C_DROP_TABLE_FULL] > 0);
 		EXPECT_EQ(300000, stats->counts[KC2C_LOAD] + stats->counts[KC2C_STORE]);
 		EXPECT_TRUE(is_accounted(stats));
 	}
@@ -258,6 +258,57 @@ TEST(hits_push_out_neither_a_contended_line_nor_its_writer)
 	vec_for_each(site, &rig.snapshot.sites)
 		stores += site->kind & K(STORE) ? site->count : 0;
 	EXPECT_GT(stores, 9000);
+}
+
+TEST(a_live_recording_bounds_the_far_samples_that_it_passes_over)
+{
+	struct rig rig = make_rig(1024, 1024, false), other = make_rig(1024, 1024, false);
+	const u64 early = 64, neighbour = early + 1, late = 128, far = 192;
+
+	rig.summary->far_budget = 0;
+	/* The writer's table is merged first, and has no contended sample. */
+	for (u32 i = 0; i < 5; i++) {
+		add(&rig, sample_of(early, SRC_STORE), NULL);
+		add(&rig, sample_of(neighbour, SRC_STORE), NULL);
+		add(&rig, sample_of(late, SRC_STORE), NULL);
+		add(&rig, sample_of(far, SRC_STORE), NULL);
+	}
+	add(&other, sample_of(early, SRC_HITM), NULL);
+	kc2c_summary_merge_contended(rig.summary, other.table);
+	end_epoch(&rig);
+	kc2c_summary_merge(rig.summary, other.table);
+	EXPECT_EQ(2, rig.summary->nr_lines);
+
+	add(&rig, sample_of(late, SRC_STORE), NULL);
+	add(&rig, sample_of(late, SRC_HITM), NULL);
+	finish(&rig);
+
+	ASSERT_EQ(3, rig.snapshot.lines.len);
+	for (u64 line = early; line <= neighbour; line++) {
+		EXPECT_EQ(5, line_of(&rig, line)->counts[KC2C_STORE]);
+		EXPECT_EQ(0, line_of(&rig, line)->error[KC2C_PLAIN]);
+	}
+	EXPECT_EQ(1, line_of(&rig, late)->counts[KC2C_STORE]);
+	EXPECT_EQ(5, line_of(&rig, late)->error[KC2C_PLAIN]);
+	EXPECT_EQ(0, line_of(&rig, late)->error[KC2C_CONTENDED]);
+	EXPECT_EQ(21, rig.summary->stats.counts[KC2C_STORE]);
+	EXPECT_TRUE(is_accounted(&rig.summary->stats));
+}
+
+TEST(a_count_outgrows_its_tally)
+{
+	const u64 count = 3ULL * KC2C_TALLY_MAX_COUNT + 2;
+	struct rig rig = make_rig(64, 256, false);
+	struct kc2c_sample sample = sample_of(1, SRC_HITM);
+
+	sample.latency = 7;
+	for (u64 i = 0; i < count; i++)
+		add(&rig, sample, NULL);
+	finish(&rig);
+
+	ASSERT_EQ(1, rig.snapshot.sites.len);
+	EXPECT_EQ(count, rig.snapshot.sites.items[0].count);
+	EXPECT_EQ(7 * count, rig.snapshot.sites.items[0].latency);
 }
 
 TEST(cold_sites_lose_their_task_and_stack_before_their_count)

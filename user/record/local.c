@@ -2,6 +2,7 @@
 #include "record/local.h"
 
 #include <kc2c/budget.h>
+#include <kc2c/insert.h>
 
 /* Pages that are never touched cost nothing, so this can be more than the module takes. */
 #define DEFAULT_MEMORY (32ULL << 20)
@@ -23,7 +24,6 @@ static void merge(struct local *local)
 static void add_sample(struct sink *sink, const struct kc2c_sample *sample, const u64 *frames)
 {
 	struct local *local = container_of(sink, struct local, sink);
-	u32 kind;
 
 	if (sample->cpu < local->summary->size.nr_cpus) {
 		local->summary->cpus[sample->cpu].seen++;
@@ -32,10 +32,7 @@ static void add_sample(struct sink *sink, const struct kc2c_sample *sample, cons
 		return;
 	}
 
-	kind = kc2c_table_admit(local->table, &local->filter, sample);
-	if (!kind)
-		return;
-	kc2c_table_add(local->table, sample, kind, 0, frames);
+	kc2c_table_insert(local->table, &local->filter, sample, frames);
 	if (kc2c_table_is_full(local->table))
 		merge(local);
 }
