@@ -108,6 +108,13 @@ bool check_perfdata(const u8 *data, size_t size)
 	return true;
 }
 
+static bool decode(const void *data, size_t size, struct profile *profile)
+{
+	FILE *file __fclose = fmemopen((void *)data, size, "r");
+
+	return file && profile_decode(file, size, profile);
+}
+
 bool check_profile(const u8 *data, size_t size)
 {
 	FILE *file __fclose = open_after_magic(data, size, PROFILE_MAGIC);
@@ -117,13 +124,13 @@ bool check_profile(const u8 *data, size_t size)
 
 	profile_init(&profile);
 	profile_init(&again);
-	if (file ? profile_read(file, "input", &profile) : !profile_decode(data, size, &profile))
+	if (file ? profile_read(file, "input", &profile) : !decode(data, size, &profile))
 		return false;
 	check_an_output(&profile, choice_of(data, size));
 
 	/* What was read can be saved, and then stays as it is. */
 	saved = profile_encode(&profile, &saved_size);
-	require(profile_decode(saved, saved_size, &again));
+	require(decode(saved, saved_size, &again));
 	resaved = profile_encode(&again, &resaved_size);
 	require(saved_size == resaved_size && !memcmp(saved, resaved, saved_size));
 	return true;

@@ -112,19 +112,42 @@ static int read_exactly(FILE *file, const char *name, void *data, size_t size)
 	return fail(EBADMSG, "%s is truncated: copy it again", name);
 }
 
+/* The sections are unpacked as they are read: whole, they would double a report's memory. */
+struct unpacker {
+	ZSTD_DCtx *context;
+	ZSTD_inBuffer in;
+	size_t pending; /* 0 once the frame has ended and its checksum is right */
+};
+
+static ssize_t unpack(void *cookie, char *data, size_t size)
+{
+	struct unpacker *unpacker = cookie;
+	ZSTD_outBuffer out = { data, size };
+
+	if (unpacker->pending && !ZSTD_isError(unpacker->pending))
+		unpacker->pending = ZSTD_decompressStream(unpacker->context, &out, &unpacker->in);
+	return ZSTD_isError(unpacker->pending) ? -1 : (ssize_t)out.pos;
+}
+
 static int decode_frame(const void *frame, size_t frame_size, const char *name,
 			struct profile *profile)
 {
 	const u64 size = ZSTD_getFrameContentSize(frame, frame_size);
-	void *sections __free = NULL;
+	struct unpacker unpacker = { .in = { frame, frame_size }, .pending = 1 };
+	FILE *sections;
+	bool whole;
 
 	if (size > MAX_SIZE)
 		return fail(EBADMSG, "%s is damaged, or unpacks to more than 1 GiB", name);
-	sections = xreallocarray(NULL, size, 1);
-	if (ZSTD_decompress(sections, size, frame, frame_size) != size ||
-	    !profile_decode(sections, size, profile))
-		return fail(EBADMSG, "%s is damaged: copy it again, as a binary file", name);
-	return 0;
+	unpacker.context = ZSTD_createDCtx();
+	sections = fopencookie(&unpacker, "r", (cookie_io_functions_t){ .read = unpack });
+	if (!unpacker.context || !sections)
+		out_of_memory();
+	whole = profile_decode(sections, size, profile) && fgetc(sections) == EOF &&
+		!unpacker.pending && unpacker.in.pos == frame_size;
+	fclose(sections);
+	ZSTD_freeDCtx(unpacker.context);
+	return whole ? 0 : fail(EBADMSG, "%s is damaged: copy it again, as a binary file", name);
 }
 
 int profile_read(FILE *file, const char *name, struct profile *profile)

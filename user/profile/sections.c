@@ -11,13 +11,15 @@
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "rows are saved as they are in memory");
 
+#define RUN 128 /* rows */
+
 struct section {
 	u32 row_size;
 	u32 len;
 };
 
 struct reader {
-	const u8 *data;
+	FILE *file;
 	size_t left;
 };
 
@@ -68,49 +70,66 @@ void *profile_encode(const struct profile *profile, size_t *size)
 	return out.bytes.items;
 }
 
-/* Returns the columns of the next section, or NULL if it is not one of such rows. */
-static const u8 *take_section(struct reader *in, size_t row_size, struct section *section)
+/* Fails unless the next section is one of such rows. */
+static bool take_header(struct reader *in, size_t row_size, struct section *section)
 {
-	const u8 *columns = in->data + sizeof(*section);
 	size_t size;
 
-	if (in->left < sizeof(*section))
-		return NULL;
-	memcpy(section, in->data, sizeof(*section));
+	if (fread(section, sizeof(*section), 1, in->file) != 1)
+		return false;
 	size = sizeof(*section) + (size_t)section->row_size * section->len;
 
 	/* The lower limit keeps a small file from asking for a great deal of memory. */
 	if (size > in->left || section->row_size > row_size || section->row_size * 4 < row_size)
-		return NULL;
-	in->data += size;
+		return false;
 	in->left -= size;
-	return columns;
+	return true;
 }
 
-static void fill_rows(u8 *rows, size_t row_size, const u8 *columns, struct section section)
+static bool all_zero(const u8 *bytes, size_t len)
 {
-	for (size_t row = 0; row < section.len; row++, rows += row_size)
-		for (size_t column = 0; column < section.row_size; column++)
-			rows[column] = columns[column * section.len + row];
+	return !bytes[0] && !memcmp(bytes, bytes + 1, len - 1);
+}
+
+/* Into zeroed @rows. Most of most columns is zero, and is skipped a run at a time. */
+static bool take_rows(struct reader *in, u8 *rows, size_t row_size, struct section section)
+{
+	u8 *bytes __free = xreallocarray(NULL, section.len, 1);
+
+	for (size_t column = 0; column < section.row_size; column++) {
+		if (fread(bytes, 1, section.len, in->file) != section.len)
+			return false;
+		for (size_t first = 0; first < section.len; first += RUN) {
+			const size_t end = min_t(size_t, first + RUN, section.len);
+
+			if (all_zero(bytes + first, end - first))
+				continue;
+			for (size_t row = first; row < end; row++)
+				rows[row * row_size + column] = bytes[row];
+		}
+	}
+	return true;
 }
 
 static bool take_one(struct reader *in, void *row, size_t row_size)
 {
 	struct section section;
-	const u8 *columns = take_section(in, row_size, &section);
 
-	if (!columns || section.len != 1)
-		return false;
-	fill_rows(row, row_size, columns, section);
-	return true;
+	memset(row, 0, row_size);
+	return take_header(in, row_size, &section) && section.len == 1 &&
+	       take_rows(in, row, row_size, section);
 }
 
 static bool take_strings(struct reader *in, struct strings *strings)
 {
+	char *texts __free = NULL;
 	struct section section;
-	const char *texts = (const char *)take_section(in, 1, &section);
 
-	if (!texts || (section.len && texts[section.len - 1]))
+	if (!take_header(in, 1, &section))
+		return false;
+	texts = xreallocarray(NULL, section.len, 1);
+	if (fread(texts, 1, section.len, in->file) != section.len ||
+	    (section.len && texts[section.len - 1]))
 		return false;
 	for (size_t at = 0; at < section.len; at += strlen(texts + at) + 1) {
 		const str_id expected = strings->texts.len;
@@ -124,21 +143,21 @@ static bool take_strings(struct reader *in, struct strings *strings)
 static bool take_table(struct reader *in, struct vec *rows, const struct table *table)
 {
 	struct section section;
-	const u8 *columns = take_section(in, table->row_size, &section);
 
-	if (!columns || section.len < table->has_row_zero)
+	if (!take_header(in, table->row_size, &section) || section.len < table->has_row_zero)
 		return false;
 	rows->len = 0;
-	fill_rows(vec_extend(rows, table->row_size, section.len), table->row_size, columns,
-		  section);
+	if (!take_rows(in, vec_extend(rows, table->row_size, section.len), table->row_size,
+		       section))
+		return false;
 	if (table->has_row_zero)
 		memset(rows->items, 0, table->row_size);
 	return true;
 }
 
-bool profile_decode(const void *data, size_t size, struct profile *profile)
+bool profile_decode(FILE *file, size_t size, struct profile *profile)
 {
-	struct reader in = { data, size };
+	struct reader in = { file, size };
 
 	if (!take_one(&in, &profile->meta, sizeof(profile->meta)) ||
 	    !take_one(&in, &profile->stats, sizeof(profile->stats)) ||

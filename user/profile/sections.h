@@ -8,7 +8,7 @@
 /* The caller frees the result. */
 void *profile_encode(const struct profile *profile, size_t *size);
 
-/* @profile is fresh from profile_init(). Nothing in @data is trusted. */
-bool profile_decode(const void *data, size_t size, struct profile *profile);
+/* @profile is fresh from profile_init(). None of the @size bytes of @file is trusted. */
+bool profile_decode(FILE *file, size_t size, struct profile *profile);
 
 #endif
