@@ -116,8 +116,8 @@ TEST_F(abi, two_views_of_one_physical_line_are_one_row)
 		sample_at(USER_ADDR, PHYS, 0),
 		{ .addr = USER_ADDR, .data_src = SRC_HITM, .cpu = KC2C_MAX_CPUS },
 	};
+	const struct kc2c_line *lines, *physical, *virtual;
 	struct client *client = self->client;
-	const struct kc2c_line *lines;
 
 	ASSERT_EQ(0, client_start_submitted(client, 0));
 	ASSERT_EQ(0, client_submit(client, samples, sizeof(samples)));
@@ -131,11 +131,13 @@ TEST_F(abi, two_views_of_one_physical_line_are_one_row)
 
 	lines = client->reply[KC2C_A_LINES].data;
 	ASSERT_EQ(2, count_of(client, KC2C_A_LINES, sizeof(*lines)));
-	EXPECT_EQ(PHYS, lines[0].addr);
-	EXPECT_EQ(1, lines[0].counts[KC2C_LOCAL_HITM]);
-	EXPECT_EQ(1, lines[0].counts[KC2C_STORE]);
-	EXPECT_EQ(USER_ADDR + 64, lines[1].addr);
-	EXPECT_EQ(KC2C_SPACE_OF_PID(7), lines[1].space);
+	physical = &lines[lines[0].space != KC2C_SPACE_PHYSICAL];
+	virtual = &lines[lines[0].space == KC2C_SPACE_PHYSICAL];
+	EXPECT_EQ(PHYS, physical->addr);
+	EXPECT_EQ(1, physical->counts[KC2C_LOCAL_HITM]);
+	EXPECT_EQ(1, physical->counts[KC2C_STORE]);
+	EXPECT_EQ(USER_ADDR + 64, virtual->addr);
+	EXPECT_EQ(KC2C_SPACE_OF_PID(7), virtual->space);
 }
 
 TEST_F(abi, a_line_that_turns_hot_after_a_million_cold_ones_is_there)
