@@ -26,22 +26,21 @@ struct scenario {
 	u32 counts[NR_FORMS]; /* 0 leaves it out */
 };
 
-#define SCENARIO(function, ...)      \
-	{                            \
-#function, function, \
-		{                    \
-			__VA_ARGS__  \
-		}                    \
-	}
-
 static const struct scenario scenarios[] = {
-	SCENARIO(start_and_stop, 12, 100, 1000),  SCENARIO(load_and_unload, 4, 12, 200),
-	SCENARIO(unload_under_clients, 1, 5, 20), SCENARIO(many_clients, 10, 100, 200),
-	SCENARIO(killed_clients, 1, 2, 10),	  SCENARIO(killed_controller, 1, 3, 12),
-	SCENARIO(cpu_hotplug, 1, 4, 10),	  SCENARIO(objects_destroyed, 2, 10, 40),
-	SCENARIO(failed_allocations, 0, 0, 1),	  SCENARIO(wild_addresses, 300, 1000, 10000),
-	SCENARIO(wrong_offsets, 8, 8, 200),	  SCENARIO(malformed_messages, 100, 100, 3000),
-	SCENARIO(unprivileged, 0, 0, 100),	  SCENARIO(lockdown, 1, 0, 0),
+	{ "start_and_stop", start_and_stop, { 12, 100, 1000 } },
+	{ "load_and_unload", load_and_unload, { 4, 12, 200 } },
+	{ "unload_under_clients", unload_under_clients, { 1, 5, 20 } },
+	{ "many_clients", many_clients, { 10, 100, 200 } },
+	{ "killed_clients", killed_clients, { 1, 2, 10 } },
+	{ "killed_controller", killed_controller, { 1, 3, 12 } },
+	{ "cpu_hotplug", cpu_hotplug, { 1, 4, 10 } },
+	{ "objects_destroyed", objects_destroyed, { 2, 10, 40 } },
+	{ "failed_allocations", failed_allocations, { 0, 0, 1 } },
+	{ "wild_addresses", wild_addresses, { 300, 1000, 10000 } },
+	{ "wrong_offsets", wrong_offsets, { 8, 0, 200 } },
+	{ "malformed_messages", malformed_messages, { 100, 100, 3000 } },
+	{ "unprivileged", unprivileged, { 10, 0, 100 } },
+	{ "lockdown", lockdown, { 1, 0, 0 } },
 };
 
 struct kc2c_offsets offsets;
@@ -88,7 +87,8 @@ int main(int argc, char **argv)
 		chosen += is_chosen(&scenarios[i], form, names);
 	if (!chosen || !getenv("KC2C_MODULE"))
 		errx(2, "usage, in a guest: stress [--full | --races] [SCENARIO...]");
-	if (offsets_read(&offsets))
+	/* The kernel with KCSAN has no BTF. */
+	if (offsets_read(&offsets) && form != RACES)
 		errx(1, "%s", failure());
 
 	setlinebuf(stdout);
