@@ -112,6 +112,8 @@ TEST(damaged_btf_is_refused_or_safe_to_use)
 	u8 *damaged __free = xcalloc(size, 1);
 	struct btf_file file;
 
+	if (!size)
+		abort();
 	for (u32 len = 0; len < size; len++)
 		EXPECT_EQ(-ENOEXEC, btf_file_copy(&file, data, len));
 

@@ -70,15 +70,12 @@ struct flow {
 void flow_analyse(struct flow *flow, const u8 *code, u32 size, u64 start);
 void flow_free(struct flow *flow);
 
-static inline struct value *root_inputs(const struct flow *flow, const struct root *root)
+static inline struct values root_inputs(const struct flow *flow, const struct root *root)
 {
-	return flow->inputs.items + root->first_input;
+	if (!root->nr_inputs)
+		return (struct values){};
+	return (struct values){ flow->inputs.items + root->first_input, root->nr_inputs };
 }
-
-/* Declares @input. */
-#define root_for_each_input(input, flow, root)                    \
-	for (const struct value *input = root_inputs(flow, root); \
-	     input < root_inputs(flow, root) + (root)->nr_inputs; input++)
 
 /* The NR_ARG_REGISTERS registers that a step hands to another function; see flow_leaves(). */
 static inline struct value *step_args(const struct flow *flow, const struct step *step)

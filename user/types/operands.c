@@ -196,8 +196,8 @@ static void keep_reaches(const struct analysis *analysis)
 	}
 }
 
-static void for_each_step(const struct analysis *analysis,
-			  void (*visit)(const struct analysis *, const struct step *, u32))
+static void visit_steps(const struct analysis *analysis,
+			void (*visit)(const struct analysis *, const struct step *, u32))
 {
 	for (const u32 *code = analysis->first; code < analysis->end; code++) {
 		const struct step *step = step_of(analysis, *code);
@@ -219,9 +219,9 @@ static void analyse(struct analysis *analysis)
 	analysis->pointees = xcalloc(flow->roots.len, sizeof(*analysis->pointees));
 	analysis->pointers = xcalloc(flow->roots.len, sizeof(*analysis->pointers));
 
-	for_each_step(analysis, mark_wanted);
+	visit_steps(analysis, mark_wanted);
 	if (pointees_find(analysis->pointees, flow, kernel)) {
-		for_each_step(analysis, keep_step);
+		visit_steps(analysis, keep_step);
 		keep_reaches(analysis);
 	}
 

@@ -37,18 +37,21 @@ static bool may_have_uses(struct value value)
 static void want(const struct typer *typer, u32 index)
 {
 	const struct root *root = &typer->flow->roots.items[index];
+	const struct values inputs = root_inputs(typer->flow, root);
 
 	pointee_of(typer, index)->wanted = true;
 	if (root->kind == ROOT_RETURNED)
 		return;
-	root_for_each_input(input, typer->flow, root) if (!pointee_of(typer, input->root)->wanted)
-		want(typer, input->root);
+	vec_for_each(input, &inputs)
+		if (!pointee_of(typer, input->root)->wanted)
+			want(typer, input->root);
 }
 
 /* Whether add_use() would tell anything of a root that is wanted. */
 static bool use_is_wanted(const struct typer *typer, struct value value, int depth)
 {
 	const struct root *root = &typer->flow->roots.items[value.root];
+	const struct values inputs = root_inputs(typer->flow, root);
 
 	if (!may_have_uses(value))
 		return false;
@@ -56,11 +59,12 @@ static bool use_is_wanted(const struct typer *typer, struct value value, int dep
 		return true;
 	if (root->kind != ROOT_MERGE || depth == MAX_MERGE_DEPTH)
 		return false;
-	root_for_each_input(input, typer->flow,
-			    root) if (use_is_wanted(typer,
-						    (struct value){ input->root,
-								    input->offset + value.offset },
-						    depth + 1)) return true;
+	vec_for_each(input, &inputs) {
+		const struct value inner = { input->root, input->offset + value.offset };
+
+		if (use_is_wanted(typer, inner, depth + 1))
+			return true;
+	}
 	return false;
 }
 
@@ -92,6 +96,7 @@ static void want_sources(const struct typer *typer)
 static void add_use(const struct typer *typer, struct value value, struct ctype *type, int depth)
 {
 	const struct root *root = &typer->flow->roots.items[value.root];
+	const struct values inputs = root_inputs(typer->flow, root);
 	struct pointee *pointee = pointee_of(typer, value.root);
 
 	if (!type || !ctype_is_record(type) || !may_have_uses(value))
@@ -103,9 +108,10 @@ static void add_use(const struct typer *typer, struct value value, struct ctype 
 
 	if (root->kind != ROOT_MERGE || depth == MAX_MERGE_DEPTH)
 		return;
-	root_for_each_input(input, typer->flow, root) if (input->root != value.root)
-		add_use(typer, (struct value){ input->root, input->offset + value.offset }, type,
-			depth + 1);
+	vec_for_each(input, &inputs)
+		if (input->root != value.root)
+			add_use(typer, (struct value){ input->root, input->offset + value.offset },
+				type, depth + 1);
 }
 
 /* Against speculation, a kernel may return by a jump to a shared "ret". */
@@ -124,11 +130,11 @@ static void read_call(const struct typer *typer, const struct step *step)
 	const struct value *args = step_args(typer->flow, step);
 
 	for (u32 i = 0; i < NR_ARG_REGISTERS; i++) {
-		const struct prototype *callee = use_is_wanted(typer, args[i], 0) ?
-							 kernel_prototype(typer->kernel,
-									  step->insn.imm) :
-							 NULL;
+		const struct prototype *callee;
 
+		if (!use_is_wanted(typer, args[i], 0))
+			continue;
+		callee = kernel_prototype(typer->kernel, step->insn.imm);
 		if (callee)
 			add_use(typer, args[i], target_of(callee->args[i]), 0);
 	}
@@ -218,8 +224,9 @@ static bool holds_cpu_offset(const struct typer *typer, struct value address)
 /* A per-CPU pointer plus a CPU's offset is a plain pointer to the same type. */
 static struct pointee type_sum(const struct typer *typer, const struct root *root)
 {
-	const struct pointee a = resolve(typer, root_inputs(typer->flow, root)[0], false);
-	const struct pointee b = resolve(typer, root_inputs(typer->flow, root)[1], false);
+	const struct value *inputs = typer->flow->inputs.items + root->first_input;
+	const struct pointee a = resolve(typer, inputs[0], false);
+	const struct pointee b = resolve(typer, inputs[1], false);
 	struct pointee found = {};
 
 	if (a.is_cpu_offset || b.is_cpu_offset)
@@ -235,10 +242,10 @@ static struct pointee type_sum(const struct typer *typer, const struct root *roo
 /* Inputs that are not settled yet are taken to agree; a later round checks them. */
 static struct pointee type_merge(const struct typer *typer, const struct root *root, u32 index)
 {
+	const struct values inputs = root_inputs(typer->flow, root);
 	struct pointee found = {};
 
-	root_for_each_input(input, typer->flow, root)
-	{
+	vec_for_each(input, &inputs) {
 		struct pointee one;
 
 		if (input->root == index)
@@ -261,16 +268,17 @@ static struct pointee type_merge(const struct typer *typer, const struct root *r
 static struct pointee type_root(const struct typer *typer, u32 index)
 {
 	const struct root *root = &typer->flow->roots.items[index];
+	const struct value *inputs = typer->flow->inputs.items + root->first_input;
 	struct pointee found = {};
 	const struct prototype *callee;
 
 	switch (root->kind) {
 	case ROOT_LOADED:
-		found.is_cpu_offset = holds_cpu_offset(typer, root_inputs(typer->flow, root)[0]);
-		found.source.type = target_of(pointer_at(typer, root_inputs(typer->flow, root)[0]));
+		found.is_cpu_offset = holds_cpu_offset(typer, inputs[0]);
+		found.source.type = target_of(pointer_at(typer, inputs[0]));
 		return found;
 	case ROOT_RETURNED:
-		callee = kernel_prototype(typer->kernel, root_inputs(typer->flow, root)[0].offset);
+		callee = kernel_prototype(typer->kernel, inputs[0].offset);
 		found.source.type = callee ? target_of(callee->result) : NULL;
 		return found;
 	case ROOT_SUM:

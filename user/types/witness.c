@@ -112,13 +112,13 @@ static void follow_address(struct operands *operands, const struct site *site, s
 	for (u32 frame = 0; trail->len <= MAX_CALLERS; trail->len++) {
 		const struct operand *inner = &trail->addresses[trail->len - 1];
 		const u32 arg = inner->pointer->root - ROOT_FIRST_ARG;
-		const u32 caller = arg < NR_ARG_REGISTERS ?
-					   find_caller(operands, site,
-						       inner->pointer->function->start, &frame) :
-					   0;
-		const struct operand *outer = caller ? &operands_call(operands, caller)->args[arg] :
-						       NULL;
+		const struct operand *outer;
+		u32 caller;
 
+		if (arg >= NR_ARG_REGISTERS)
+			return;
+		caller = find_caller(operands, site, inner->pointer->function->start, &frame);
+		outer = caller ? &operands_call(operands, caller)->args[arg] : NULL;
 		if (!outer || !outer->pointer)
 			return;
 		trail->codes[trail->len] = caller;

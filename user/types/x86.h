@@ -82,7 +82,7 @@ struct x86_cache {
 /* So many bytes after the end of the code must be readable, whatever they hold. */
 #define X86_CACHE_SLACK 24
 
-/* Gives the same, but ten times as fast over many instructions. */
+/* Gives the same, but much faster over many instructions. */
 bool x86_decode_cached(struct x86_cache *cache, const u8 *code, size_t len, u64 addr,
 		       struct insn *insn);
 void x86_cache_free(struct x86_cache *cache);
