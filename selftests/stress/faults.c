@@ -67,8 +67,7 @@ static void fail_each(const struct operation *operation, struct client *client, 
 		arm(control, ++nth);
 		operation->attempt(client);
 		happened = disarm(control);
-		if (client)
-			drain(client);
+		drain(client);
 		operation->undo(client);
 	}
 	close(control);
@@ -107,25 +106,20 @@ static void still_records(struct client *client)
 	CHECK(snapshot(client)->seen);
 }
 
-static int try_load(struct client *client)
+static int send_lookup(struct client *client)
 {
-	return load_kc2c();
+	mnl_attr_put_u64(client_request(client, KC2C_CMD_LOOKUP), KC2C_A_ADDRESS, ~0ULL << 31);
+	return client_send(client);
 }
 
-static void undo_load(struct client *client)
-{
-	const int result = unload("kc2c");
-
-	CHECK(!result || result == -ENOENT);
-}
-
+/* Loading is left out: the module's init allocates nothing of its own. */
 void failed_allocations(u32 count)
 {
 	static const struct operation starting = { "START", send_start, undo_start };
 	static const struct operation per_cpu = { "START on CPU 1", send_start, undo_start };
 	static const struct operation dumping = { "SNAPSHOT", send_snapshot, still_records };
 	static const struct operation asking = { "STATUS", send_status, still_records };
-	static const struct operation loading = { "insmod", try_load, undo_load };
+	static const struct operation looking = { "LOOKUP", send_lookup, still_records };
 	struct client *client = connect_client();
 
 	inject_in_background();
@@ -137,9 +131,6 @@ void failed_allocations(u32 count)
 	CHECK(!start(client, KC2C_F_OWNED | KC2C_F_STACKS));
 	fail_each(&dumping, client, getpid());
 	fail_each(&asking, client, getpid());
+	fail_each(&looking, client, getpid());
 	finish(client);
-
-	client_close(client);
-	CHECK(!unload("kc2c"));
-	fail_each(&loading, NULL, getpid());
 }
