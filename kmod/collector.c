@@ -115,8 +115,7 @@ void kc2c_collector_destroy(struct kc2c_collector *collector)
 	for_each_possible_cpu(cpu)
 		vfree(collector->cpus[cpu]);
 	vfree(collector->summary);
-	if (collector->owners)
-		kc2c_owners_destroy(collector->owners);
+	kc2c_owners_destroy(collector->owners);
 	mutex_destroy(&collector->lock);
 	kvfree(collector);
 }

@@ -89,7 +89,7 @@ void kc2c_owners_stop(struct kc2c_owners *owners)
 
 void kc2c_owners_destroy(struct kc2c_owners *owners)
 {
-	if (IS_ERR_OR_NULL(owners))
+	if (!owners)
 		return;
 	kc2c_owners_stop(owners);
 	kvfree(owners->percpu.units);
