@@ -143,9 +143,25 @@ static __always_inline bool kc2c_table_repeat(struct kc2c_table *table, u32 numb
 	return true;
 }
 
+/* Only a table that has had to evict can run out of room for names. */
+static __always_inline u32 kc2c_table_add_comm(struct kc2c_table *table, const char *name)
+{
+	const struct kc2c_comm *last = &table->comms[table->last_comm];
+	struct kc2c_comm comm;
+
+	/* In the handler, a rename at this moment garbles the name, and nothing else. */
+	data_race(memcpy(&comm, name, sizeof(comm)));
+	if (likely(comm.words[0] == last->words[0] && comm.words[1] == last->words[1]))
+		return table->last_comm;
+	if (unlikely(table->last_comm + 1 == table->capacity))
+		return 0;
+	table->comms[++table->last_comm] = comm;
+	return table->last_comm;
+}
+
 /* The last step. @comm is the name of the sample's task. */
-static __always_inline void kc2c_table_commit(struct kc2c_table *table,
-					      const struct kc2c_entry *draft, const char *comm)
+static __always_inline void kc2c_table_commit(struct kc2c_table *table, struct kc2c_entry *draft,
+					      const char *comm)
 {
 	u16 *slot = kc2c_table_slot(table, draft);
 	struct kc2c_line_key byte;
@@ -159,8 +175,7 @@ static __always_inline void kc2c_table_commit(struct kc2c_table *table,
 	number = kc2c_tier_of(draft->kind) == KC2C_PLAIN ? table->plain_end++ :
 							   --table->contended_start;
 	table->tallies[number] = kc2c_page_tally(byte.addr, byte.space) + 1;
-	/* In the handler, a rename at this moment garbles the name, and nothing else. */
-	data_race(memcpy(&table->comms[number], comm, KC2C_COMM_LEN));
+	draft->comm = kc2c_table_add_comm(table, comm);
 	if (unlikely(table->plain_end == table->contended_start))
 		number = kc2c_table_evict(table, number);
 	*slot = number;

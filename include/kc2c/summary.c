@@ -150,7 +150,7 @@ static __always_inline void merge_site(struct kc2c_summary *summary, const struc
 	site->latency = entry->latency;
 	site->stack = kc2c_stacks_copy(&summary->stacks, &table->stacks, entry->stack);
 	if (kc2c_add_site(summary)) {
-		memcpy(site->comm, &table->comms[number], sizeof(site->comm));
+		memcpy(site->comm, &table->comms[entry->comm], sizeof(site->comm));
 		site->comm[sizeof(site->comm) - 1] = '\0';
 	}
 }

@@ -75,6 +75,7 @@ void kc2c_table_reset(struct kc2c_table *table, struct kc2c_stats *stats)
 	/* The index may go stale, so its lines never leave the sampling CPU. */
 	table->plain_end = 0;
 	table->contended_start = table->capacity;
+	table->last_comm = 0;
 	table->epoch++;
 	if (table->stacks.len > 1)
 		kc2c_stacks_reset(&table->stacks);
@@ -114,6 +115,5 @@ u32 kc2c_table_evict(struct kc2c_table *table, u32 newest)
 	lose(table, victim);
 	table->entries[victim] = table->entries[last];
 	table->tallies[victim] = table->tallies[last];
-	table->comms[victim] = table->comms[last];
 	return last == newest ? victim : newest;
 }

@@ -8,9 +8,9 @@
  * twin, which the summary merges.
  *
  * The collector may be on another CPU, and pays a transfer for each line that
- * it reads here. So an entry is in three parts. It reads every tally, which is
- * four bytes; the entry proper, one line, only if the tally's page is of
- * interest; and the task's name only for a site that it has not met.
+ * it reads here. So each entry has a tally of four bytes, which is all that it
+ * reads unless the tally's page is of interest. The entry itself is one line,
+ * and shares its task's name with those around it.
  *
  * One entry is always free, for the next sample. To keep it so, a cold plain
  * entry goes, or a contended one if there are no others. Whatever goes is
@@ -54,11 +54,12 @@ struct kc2c_entry {
 	u16 size;
 	/* The rest is not part of the key. */
 	u32 pid;
+	u32 comm; /* index; 0 is no name */
 	u64 latency;
 };
 
 struct kc2c_comm {
-	char name[KC2C_COMM_LEN];
+	u64 words[KC2C_COMM_LEN / sizeof(u64)];
 };
 
 struct kc2c_table {
@@ -68,6 +69,7 @@ struct kc2c_table {
 	u16 *index;
 	u32 plain_end;
 	u32 contended_start;
+	u32 last_comm;
 	u32 capacity;
 	u32 line_size;
 	u32 epoch;

@@ -295,6 +295,34 @@ TEST(a_live_recording_bounds_the_far_samples_that_it_passes_over)
 	EXPECT_TRUE(is_accounted(&rig.summary->stats));
 }
 
+TEST(a_site_has_its_own_name_or_none)
+{
+	struct rig rig = make_rig(64, 256, false);
+	u32 nameless = 0;
+
+	/* The first epoch fits the table, and the second does not. */
+	for (u32 line = 1; line < 250; line++) {
+		struct kc2c_sample sample = sample_of(line, SRC_HITM);
+
+		snprintf(sample.comm, sizeof(sample.comm), "a long name %u", line);
+		add(&rig, sample, NULL);
+		if (line == 63)
+			end_epoch(&rig);
+	}
+	finish(&rig);
+
+	ASSERT_EQ(2 * 63, rig.snapshot.sites.len);
+	vec_for_each(site, &rig.snapshot.sites) {
+		const u64 line = (site->addr - KERNEL_BASE) / LINE;
+		char *name __free = xasprintf("a long name %llu", line);
+
+		nameless += !site->comm[0];
+		if (site->comm[0] || line <= 63)
+			EXPECT_STREQ(name, site->comm);
+	}
+	EXPECT_GT(nameless, 0);
+}
+
 TEST(a_count_outgrows_its_tally)
 {
 	const u64 count = 3ULL * KC2C_TALLY_MAX_COUNT + 2;
