@@ -242,6 +242,8 @@ TEST_F(kernel, bad_files_get_their_cause)
 		{ "0000000000000000 T _text\n0000000000000000 T fput\n", "kptr_restrict" },
 		{ "c1000000 T _text\nc1000100 T fput\n", "64-bit" },
 		{ "ffffffff81000000 T _text\n\nffffffff8100010g T fput\n", "line 3" },
+		{ "ffffffff81000000 T _text\nffffffff81000100 T fp", "truncated" },
+		{ "ffffffff81000000 T _text\nffffffff810", "truncated" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -269,12 +271,13 @@ static bool same_names(const struct symtab *a, const struct symtab *b)
 
 TEST(a_map_reads_the_same_however_it_was_saved)
 {
-	char *texts[5] = {
+	char *texts[6] = {
 		map_text("", "\n", false),
 		map_text("", "\n", true),
 		map_text("\xef\xbb\xbf", "\r\n", false),
 		map_text("", "\r", false),
 		map_text("# from nm\n                 U missing\n", " \t\n\n  ", false),
+		strndup(map_text("", "\n", false), strlen(map_text("", "\n", false)) - 1),
 	};
 	struct symtab clean = {}, saved = {};
 

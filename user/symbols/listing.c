@@ -89,7 +89,7 @@ static int read_text(int fd, const char *path, enum listing_part part, char **re
 			len = sift(&sieve, text);
 	}
 	if (got)
-		*strrchr(text, '\n') = '\0';
+		strrchr(text, '\n')[1] = '\0';
 	*result = text;
 	text = NULL;
 	return 0;
@@ -194,6 +194,7 @@ static void split_module_percpu(struct symtab *symtab)
 
 static int parse_kernel(char *text, const char *path, struct symtab *symtab)
 {
+	const bool unended = *text && !strchr("\r\n", text[strlen(text) - 1]);
 	bool hidden = true;
 
 	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
@@ -201,12 +202,19 @@ static int parse_kernel(char *text, const char *path, struct symtab *symtab)
 	for (u32 number = 1; *text; number++) {
 		char *line = skip_blanks(take_line(&text));
 		struct symbol *symbol;
+		bool parsed;
 
 		if (says_nothing(line))
 			continue;
-		/* To skip a bad line would give its symbol's bytes to the one before. */
 		symbol = vec_push(&symtab->symbols);
-		if (!parse_kernel_line(line, symbol))
+		parsed = parse_kernel_line(line, symbol);
+		/* Half a name parses too. But an editor may drop the last newline of a whole map. */
+		if (unended && !*text && number > 1 &&
+		    !(parsed && symtab_find_name(symtab, "_end")))
+			return fail(EINVAL, "%s is truncated, in line %u: copy it again", path,
+				    number);
+		/* To skip a bad line would give its symbol's bytes to the one before. */
+		if (!parsed)
 			return fail(EINVAL,
 				    "%s is not a System.map: line %u is not 'ADDRESS TYPE NAME'",
 				    path, number);
