@@ -50,7 +50,7 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned 
 	void *changed __free = NULL;
 
 	profile_init(&profile);
-	if (rand_r(&seed) % 2 || !profile_decode(data, size, &profile))
+	if (rand_r(&seed) % 2 || !decode_sections(data, size, &profile))
 		return LLVMFuzzerMutate(data, size, max_size);
 	mutate_tables(&profile, &seed);
 	changed = profile_encode(&profile, &size);

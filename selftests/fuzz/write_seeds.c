@@ -15,6 +15,7 @@ static struct seeds system_map_seeds(void)
 				  "ffffffff81e00000 T _etext\n"
 				  "ffffffff82a00000 D init_task\n"
 				  "ffffffff83000000 B _end\n"
+				  "0000000000002040 a hits\t[module]\n"
 				  "ffffffffc0001000 t setup\t[module]\n";
 	struct seeds seeds = {};
 

@@ -11,6 +11,11 @@ bool check_spe(const u8 *data, size_t size);
 /* A saved profile, or without its magic, the sections beneath its compression. */
 bool check_profile(const u8 *data, size_t size);
 
+struct profile;
+
+/* As profile_decode(), from memory. */
+bool decode_sections(const void *data, size_t size, struct profile *profile);
+
 /* The type of an object in the seeds of profiles. */
 #define SEED_TYPE "struct seed"
 

@@ -31,8 +31,7 @@ void check_output(struct output *output, bool is_json)
 	free(output->text);
 }
 
-/* Returns the path of a file in memory that has these bytes, until *@fd is closed. */
-static char *in_memory(const void *data, size_t size, int *fd)
+char *in_memory(const void *data, size_t size, int *fd)
 {
 	*fd = memfd_create("input", MFD_CLOEXEC);
 	require(write(*fd, data, size) == size);

@@ -30,6 +30,9 @@ void check_output(struct output *output, bool is_json);
 		check_output(&output, is_json);       \
 	} while (0)
 
+/* Returns the path of a file in memory that has these bytes, until *@fd is closed. */
+char *in_memory(const void *data, size_t size, int *fd);
+
 /* The bits of @choice pick the options. */
 void check_diff(const struct profile *profile, u32 choice);
 

@@ -108,7 +108,7 @@ bool check_perfdata(const u8 *data, size_t size)
 	return true;
 }
 
-static bool decode(const void *data, size_t size, struct profile *profile)
+bool decode_sections(const void *data, size_t size, struct profile *profile)
 {
 	FILE *file __fclose = fmemopen((void *)data, size, "r");
 
@@ -124,13 +124,13 @@ bool check_profile(const u8 *data, size_t size)
 
 	profile_init(&profile);
 	profile_init(&again);
-	if (file ? profile_read(file, "input", &profile) : !decode(data, size, &profile))
+	if (file ? profile_read(file, "input", &profile) : !decode_sections(data, size, &profile))
 		return false;
 	check_an_output(&profile, choice_of(data, size));
 
 	/* What was read can be saved, and then stays as it is. */
 	saved = profile_encode(&profile, &saved_size);
-	require(decode(saved, saved_size, &again));
+	require(decode_sections(saved, saved_size, &again));
 	resaved = profile_encode(&again, &resaved_size);
 	require(saved_size == resaved_size && !memcmp(saved, resaved, saved_size));
 	return true;
