@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/naming.h"
 
+#include <malloc.h>
+
 #include "record/owners.h"
 #include "symbols/maps.h"
 #include "symbols/symbols.h"
@@ -30,5 +32,7 @@ int profile_name(struct profile *profile, const struct naming_input *input)
 	}
 	err = symbols_resolve(profile, &shared) ?: types_resolve(profile, &shared);
 	maps_destroy(own);
+	/* Naming leaves megabytes of small holes, which the large buffers of saving cannot use. */
+	malloc_trim(0);
 	return err;
 }
