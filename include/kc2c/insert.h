@@ -122,7 +122,7 @@ static __always_inline bool kc2c_same_key(const struct kc2c_entry *a, const stru
 static __always_inline u16 *kc2c_table_slot(const struct kc2c_table *table,
 					    const struct kc2c_entry *entry)
 {
-	const u32 who = (entry->tid << 16 ^ entry->kind) + (entry->cpu << 20) + entry->stack;
+	const u32 who = (entry->tid << 16 ^ entry->kind) + ((u32)entry->cpu << 20) + entry->stack;
 	const u64 hash = kc2c_hash(kc2c_hash(who + table->epoch, entry->addr), entry->ip);
 
 	return &table->index[hash >> table->index_shift];
