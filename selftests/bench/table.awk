@@ -35,7 +35,10 @@ function derive(name, a, op, b,    i, x, y) {
 	for (i = 1; i <= rounds[name]; i++) {
 		x = at(a, i)
 		y = at(b, i)
-		value[name, i] = op == "+" ? x + y : op == "max" ? (x > y ? x : y) : x / (y ? y : 1e-9)
+		if (op == "max")
+			value[name, i] = x > y ? x : y
+		else
+			value[name, i] = op == "+" ? x + y : op == "*" ? x * y : x / (y ? y : 1e-9)
 	}
 }
 
@@ -73,8 +76,10 @@ function side_by_side() {
 	compare("... with stacks and the driver's unwinding", "ours", "theirs")
 	compare("Transfers for 1,000 samples (emulated)", "plain_kc2c_transfers", "plain_perf_transfers", 10)
 
-	# A million instructions of kc2c stop count as a millisecond.
-	derive("ours", "large_stop_minsn", "+", "large_text_ms")
+	# stop needs the guest. Its instructions are timed at the pace of the report, which runs in both.
+	derive("pace", "large_text_ms", "/", "large_report_minsn")
+	derive("stop", "large_stop_minsn", "*", "pace")
+	derive("ours", "stop", "+", "large_text_ms")
 	compare("Last sample to report, ms (stop estimated)", "ours", "perf_report_ms", 20)
 	compare("... the report alone", "large_text_ms", "perf_report_ms")
 	derive("process", "large_stop_mb", "max", "large_text_mb")
