@@ -113,7 +113,8 @@ help:
 	@echo 'make sign         sign kc2c.ko with KEY= and CERT='
 	@echo 'make demo         record a stock kernel in a guest, with a simulated PMU'
 	@echo 'make test         run the tests; TESTS="a b" selects some'
-	@echo 'make stress       the long runs on checked kernels; also bench, fuzz, test-packages'
+	@echo 'make test-long    stress, fuzz and test-packages, which are targets too'
+	@echo 'make bench        measure kc2c beside perf c2c'
 	@echo 'make lint         run the linters; FILES="a.c b.h" selects files'
 	@echo 'make format       reformat the sources, or FILES='
 

@@ -16,7 +16,14 @@ tests: $(STRESS)
 
 # Lockdown cannot be undone, and would keep kmemleak from reporting: it gets a guest of its own.
 .PHONY: stress
-stress: $(STRESS)
+stress:
+	$(Q)$(INSTALL_PACKAGES) build guest test
+	+$(Q)$(MAKE) -s $(JOBS) $(STRESS)
 	$(STRESS_GUEST) --debug -- $(STRESS) --full
 	$(STRESS_GUEST) --kcsan -- $(STRESS) --races
 	$(STRESS_GUEST) -- $(STRESS) lockdown
+
+# Everything that is too long for CI, one part at a time: each needs the whole machine.
+.PHONY: test-long
+test-long:
+	+$(Q)for part in stress fuzz test-packages; do $(MAKE) $$part || exit; done
