@@ -11,16 +11,13 @@
 #include <kc2c/budget.h>
 #include <kc2c/insert.h>
 
+#include "lib/data_src.h"
+
 #define LINE_SIZE 64
 #define KERNEL_TEXT 0xffffffff81000000ULL
 #define LINEAR_MAP 0xffff888000000000ULL
 #define BATCH 4096
 #define PERF_FREQ 4000
-
-#define LOAD_HIT (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT))
-#define SRC_HITM (LOAD_HIT | PERF_MEM_S(LVL, L3) | PERF_MEM_S(SNOOP, HITM))
-#define SRC_LOAD (LOAD_HIT | PERF_MEM_S(LVL, LFB))
-#define SRC_STORE (PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L1))
 
 struct machine {
 	struct kc2c_budget budget;
@@ -113,7 +110,7 @@ static struct kc2c_sample sample_of(u32 cpu, u64 line, u32 site, u64 data_src)
  */
 static struct kc2c_sample busy_sample(u32 cpu, u32 cold_lines)
 {
-	const u64 plain = next_random() % 2 ? SRC_LOAD : SRC_STORE;
+	const u64 plain = next_random() % 2 ? LOAD_HIT(LFB) : SRC_STORE;
 	const u32 dice = next_random() % 10;
 
 	if (dice < 2)

@@ -53,7 +53,7 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned 
 	if (rand_r(&seed) % 2 || !decode_sections(data, size, &profile))
 		return LLVMFuzzerMutate(data, size, max_size);
 	mutate_tables(&profile, &seed);
-	changed = profile_encode(&profile, &size);
+	changed = sections_of(&profile, &size);
 	memcpy(data, changed, min(size, max_size));
 	return min(size, max_size);
 }

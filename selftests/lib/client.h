@@ -12,13 +12,9 @@
 
 #include <kc2c/port.h>
 
-#define CLIENT_BUFFER_SIZE (72 << 10)
+#include "lib/data_src.h"
 
-/* A load that hit a modified line in another core, and a store that hit L1. */
-#define SRC_HITM                                                             \
-	(PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L3) | \
-	 PERF_MEM_S(SNOOP, HITM))
-#define SRC_STORE (PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L1))
+#define CLIENT_BUFFER_SIZE (72 << 10)
 
 /* The payloads of all attributes of one type in a reply, end to end. */
 struct payload {

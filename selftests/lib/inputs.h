@@ -13,7 +13,8 @@ bool check_profile(const u8 *data, size_t size);
 
 struct profile;
 
-/* As profile_decode(), from memory. */
+/* As profile_encode() and profile_decode(), in memory. */
+void *sections_of(const struct profile *profile, size_t *size);
 bool decode_sections(const void *data, size_t size, struct profile *profile);
 
 /* The type of an object in the seeds of profiles. */

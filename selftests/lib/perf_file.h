@@ -5,6 +5,7 @@
 
 #include <linux/perf_event.h>
 
+#include "lib/data_src.h"
 #include "spe/encode.h"
 #include "util/vec.h"
 
@@ -31,10 +32,6 @@ struct perf_file {
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR |     \
 	 PERF_SAMPLE_WEIGHT_STRUCT)
-
-#define SRC_LOAD_L3 (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L3))
-#define SRC_HITM (SRC_LOAD_L3 | PERF_MEM_S(SNOOP, HITM))
-#define SRC_STORE (PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L1))
 
 /* Four CPUs and 2 GiB, half of each in node 0 and half in node 1. */
 void perf_file_machine(struct perf_file *file, const char *arch, const char *cpuid);

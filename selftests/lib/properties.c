@@ -129,9 +129,9 @@ bool check_profile(const u8 *data, size_t size)
 	check_an_output(&profile, choice_of(data, size));
 
 	/* What was read can be saved, and then stays as it is. */
-	saved = profile_encode(&profile, &saved_size);
+	saved = sections_of(&profile, &saved_size);
 	require(decode_sections(saved, saved_size, &again));
-	resaved = profile_encode(&again, &resaved_size);
+	resaved = sections_of(&again, &resaved_size);
 	require(saved_size == resaved_size && !memcmp(saved, resaved, saved_size));
 	return true;
 }

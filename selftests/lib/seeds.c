@@ -5,6 +5,7 @@
 #include "perfdata/perfdata.h"
 #include "profile/file.h"
 #include "profile/sections.h"
+#include "util/stream.h"
 
 #define PID 4100
 #define USER_DATA 0x7f0000001000ULL
@@ -166,6 +167,16 @@ static void add_names(struct profile *profile)
 	}
 }
 
+void *sections_of(const struct profile *profile, size_t *size)
+{
+	char *data;
+	FILE *out = xmemstream(&data, size);
+
+	profile_encode(profile, out);
+	fclose(out);
+	return data;
+}
+
 struct seeds profile_seeds(void)
 {
 	struct perf_file recording = sampled(C2C_SAMPLE_TYPE | PERF_SAMPLE_CALLCHAIN, 800);
@@ -183,7 +194,7 @@ struct seeds profile_seeds(void)
 		errx(EXIT_FAILURE, "%s", failure());
 	add_names(&profile);
 
-	data = profile_encode(&profile, &size);
+	data = sections_of(&profile, &size);
 	add_bytes(vec_push(&seeds.list), data, size);
 	free(data);
 	out = open_memstream(&data, &size);

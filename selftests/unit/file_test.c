@@ -4,10 +4,9 @@
 
 #include <kselftest_harness.h>
 
-#include "lib/client.h"
+#include "lib/inputs.h"
 #include "lib/run.h"
 #include "profile/file.h"
-#include "profile/sections.h"
 #include "record/load.h"
 #include "record/local.h"
 
@@ -85,8 +84,8 @@ TEST_F(file, reads_back_whole_and_is_private)
 	void *before, *after;
 
 	ASSERT_EQ(0, load("p", &loaded));
-	before = profile_encode(&self->saved, &saved_size);
-	after = profile_encode(&loaded, &loaded_size);
+	before = sections_of(&self->saved, &saved_size);
+	after = sections_of(&loaded, &loaded_size);
 	ASSERT_EQ(saved_size, loaded_size);
 	EXPECT_EQ(0, memcmp(before, after, saved_size));
 

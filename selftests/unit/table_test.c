@@ -5,13 +5,12 @@
 #include <kc2c/budget.h>
 #include <kc2c/insert.h>
 
-#include "lib/client.h"
+#include "lib/data_src.h"
 #include "record/snapshot.h"
 
 #define LINE 64
 #define KERNEL_BASE 0xffff888000000000ULL
 #define KERNEL_IP 0xffffffff81000000ULL
-#define SRC_L1 (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L1))
 
 struct rig {
 	struct kc2c_filter filter;
@@ -81,7 +80,6 @@ static bool is_accounted(const struct kc2c_stats *stats)
 }
 
 #define K(class) KC2C_KIND(KC2C_##class)
-#define LOAD_HIT(level) (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, level))
 #define HITM PERF_MEM_S(SNOOP, HITM)
 #define PEER PERF_MEM_S(SNOOPX, PEER)
 #define REMOTE PERF_MEM_S(REMOTE, REMOTE)
@@ -243,7 +241,7 @@ TEST(hits_push_out_neither_a_contended_line_nor_its_writer)
 	for (u32 line = 1; line <= 100; line++)
 		add(&rig, sample_of(line, SRC_HITM), NULL);
 	for (u32 i = 0; i < 200000; i++) {
-		add(&rig, sample_of(1000 + i / 2, SRC_L1), NULL);
+		add(&rig, sample_of(1000 + i / 2, LOAD_HIT(L1)), NULL);
 		if (i % 20 == 0)
 			add(&rig, sample_of(1, SRC_STORE), NULL);
 		if (i % 2000 == 1999)

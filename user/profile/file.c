@@ -12,29 +12,62 @@
 
 #define FORMAT_VERSION 1
 #define MAX_SIZE (1U << 30) /* of the sections */
+#define WINDOW_LOG 19 /* a few columns, which is as far back as matches are found */
+#define PACKED_CHUNK 16384
 
 struct header {
 	u32 version;
 	u32 frame_size;
 };
 
+/* The sections are packed as they are written: whole, they would double the memory of stop. */
+struct packer {
+	ZSTD_CCtx *context;
+	VEC(u8) frame;
+};
+
+static void pack_some(struct packer *packer, ZSTD_inBuffer in, ZSTD_EndDirective directive)
+{
+	u8 bytes[PACKED_CHUNK];
+	size_t pending;
+
+	do {
+		ZSTD_outBuffer out = { bytes, sizeof(bytes) };
+
+		/* With the right size pledged, it can only run out of memory. */
+		pending = ZSTD_compressStream2(packer->context, &out, &in, directive);
+		if (ZSTD_isError(pending))
+			out_of_memory();
+		vec_append(&packer->frame, bytes, out.pos);
+	} while (directive == ZSTD_e_end ? pending : in.pos < in.size);
+}
+
+static ssize_t pack(void *packer, const char *data, size_t size)
+{
+	pack_some(packer, (ZSTD_inBuffer){ data, size }, ZSTD_e_continue);
+	return (ssize_t)size;
+}
+
 void profile_write(const struct profile *profile, FILE *file)
 {
-	size_t size, frame_size;
-	void *sections __free = profile_encode(profile, &size);
-	void *frame __free = xreallocarray(NULL, ZSTD_compressBound(size), 1);
-	ZSTD_CCtx *context = ZSTD_createCCtx();
+	struct packer packer = { .context = ZSTD_createCCtx() };
+	FILE *sections = fopencookie(&packer, "w", (cookie_io_functions_t){ .write = pack });
 
-	ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-	frame_size = ZSTD_compress2(context, frame, ZSTD_compressBound(size), sections, size);
-	ZSTD_freeCCtx(context);
-	/* With room for the bound, it can only have run out of memory. */
-	if (ZSTD_isError(frame_size))
+	if (!packer.context || !sections)
 		out_of_memory();
+	ZSTD_CCtx_setParameter(packer.context, ZSTD_c_checksumFlag, 1);
+	ZSTD_CCtx_setParameter(packer.context, ZSTD_c_windowLog, WINDOW_LOG);
+	ZSTD_CCtx_setPledgedSrcSize(packer.context, profile_encoded_size(profile));
+	profile_encode(profile, sections);
+	fclose(sections);
+	pack_some(&packer, (ZSTD_inBuffer){}, ZSTD_e_end);
+	ZSTD_freeCCtx(packer.context);
 
 	fputs(PROFILE_MAGIC, file);
-	fwrite(&(struct header){ FORMAT_VERSION, frame_size }, sizeof(struct header), 1, file);
-	fwrite(frame, 1, frame_size, file);
+	fwrite(&(struct header){ FORMAT_VERSION, packer.frame.len }, sizeof(struct header), 1,
+	       file);
+	fwrite(packer.frame.items, 1, packer.frame.len, file);
+	vec_free(&packer.frame);
 }
 
 /* Closes @fd. Leaves the cause in errno. */

@@ -23,51 +23,79 @@ struct reader {
 	size_t left;
 };
 
-struct writer {
-	VEC(u8) bytes;
-};
+static void or_bytes(u8 *to, const u8 *from, size_t size)
+{
+	size_t at = 0;
+
+	for (u64 a, b; at + sizeof(a) <= size; at += sizeof(a)) {
+		memcpy(&a, to + at, sizeof(a));
+		memcpy(&b, from + at, sizeof(b));
+		a |= b;
+		memcpy(to + at, &a, sizeof(a));
+	}
+	for (; at < size; at++)
+		to[at] |= from[at];
+}
 
 /*
  * Rows go a byte column at a time. Most columns hardly vary, which makes the
  * compressed file less than half the size.
  */
-static void put_section(struct writer *out, const u8 *rows, u32 row_size, u32 len)
+static void put_section(FILE *out, const u8 *rows, u32 row_size, u32 len)
 {
-	const struct section section = { row_size, len };
-	u8 *columns;
+	u8 *used __free = xcalloc(row_size, 1);
+	u8 *zeros __free = xcalloc(len, 1);
+	u8 *bytes __free = xcalloc(len, 1);
 
-	vec_append(&out->bytes, &section, sizeof(section));
-	columns = vec_grow(&out->bytes, (size_t)row_size * len);
-	for (size_t row = 0; row < len; row++, rows += row_size)
-		for (size_t column = 0; column < row_size; column++)
-			if (rows[column])
-				columns[column * len + row] = rows[column];
+	/* Most columns are all zero, and need no gathering. */
+	for (size_t row = 0; row < len; row++)
+		or_bytes(used, rows + row * row_size, row_size);
+
+	fwrite(&(struct section){ row_size, len }, sizeof(struct section), 1, out);
+	for (size_t column = 0; column < row_size; column++) {
+		for (size_t row = 0; used[column] && row < len; row++)
+			bytes[row] = rows[row * row_size + column];
+		fwrite(used[column] ? bytes : zeros, 1, len, out);
+	}
 }
 
-static void put_strings(struct writer *out, const struct strings *strings)
+static u32 strings_size(const struct strings *strings)
 {
-	VEC(u8) all = {};
+	u32 size = 0;
 
 	for (str_id id = 1; id < strings->texts.len; id++)
-		vec_append(&all, strings->texts.items[id], strlen(strings->texts.items[id]) + 1);
-	put_section(out, all.items, 1, all.len);
-	vec_free(&all);
+		size += strlen(strings->texts.items[id]) + 1;
+	return size;
 }
 
-void *profile_encode(const struct profile *profile, size_t *size)
+static void put_strings(FILE *out, const struct strings *strings)
 {
-	struct writer out = {};
+	fwrite(&(struct section){ 1, strings_size(strings) }, sizeof(struct section), 1, out);
+	for (str_id id = 1; id < strings->texts.len; id++)
+		fwrite(strings->texts.items[id], 1, strlen(strings->texts.items[id]) + 1, out);
+}
 
-	put_section(&out, (const u8 *)&profile->meta, sizeof(profile->meta), 1);
-	put_section(&out, (const u8 *)&profile->stats, sizeof(profile->stats), 1);
-	put_strings(&out, &profile->strings);
+size_t profile_encoded_size(const struct profile *profile)
+{
+	size_t size = 3 * sizeof(struct section) + sizeof(profile->meta) + sizeof(profile->stats) +
+		      strings_size(&profile->strings);
+
+	for (const struct table *table = profile_tables; table->row_size; table++)
+		size += sizeof(struct section) +
+			(size_t)table->row_size * table_rows(profile, table)->len;
+	return size;
+}
+
+void profile_encode(const struct profile *profile, FILE *out)
+{
+	put_section(out, (const u8 *)&profile->meta, sizeof(profile->meta), 1);
+	put_section(out, (const u8 *)&profile->stats, sizeof(profile->stats), 1);
+	put_strings(out, &profile->strings);
 	for (const struct table *table = profile_tables; table->row_size; table++) {
 		const struct vec *rows = table_rows(profile, table);
 
-		put_section(&out, rows->items, table->row_size, rows->len);
+		put_section(out, rows->items, table->row_size, rows->len);
 	}
-	*size = out.bytes.len;
-	return out.bytes.items;
 }
 
 /* Fails unless the next section is one of such rows. */

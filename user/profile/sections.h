@@ -5,8 +5,9 @@
 
 #include "profile/profile.h"
 
-/* The caller frees the result. */
-void *profile_encode(const struct profile *profile, size_t *size);
+/* Writes profile_encoded_size() bytes. */
+void profile_encode(const struct profile *profile, FILE *out);
+size_t profile_encoded_size(const struct profile *profile);
 
 /* @profile is fresh from profile_init(). None of the @size bytes of @file is trusted. */
 bool profile_decode(FILE *file, size_t size, struct profile *profile);
