@@ -187,21 +187,21 @@ static int socket_closed(struct notifier_block *block, unsigned long action, voi
 static void keep_symbols(struct kc2c_recording *recording, const struct module *module,
 			 bool init_only)
 {
+	struct kc2c_symbol_query query = { .module = module, .init_only = init_only };
 	struct kc2c_collector *collector = recording->collector;
 	const struct kc2c_summary *summary = collector->summary;
+	u32 nr_owners;
 
 	kc2c_recording_flush(recording);
 	mutex_lock(&collector->lock);
+	query.sites = summary->sites;
+	query.nr_sites = summary->nr_sites;
+	query.owners = kc2c_owners_table(collector->owners, &nr_owners);
+	query.frames = summary->stacks.words;
+	query.nr_frames = summary->stacks.len;
+	query.line_size = summary->size.line_size;
 	/* Without memory these addresses go unnamed, which is all that can be done. */
-	kc2c_symbols_add(&recording->departed, &(struct kc2c_symbol_query){
-						       .sites = summary->sites,
-						       .nr_sites = summary->nr_sites,
-						       .frames = summary->stacks.words,
-						       .nr_frames = summary->stacks.len,
-						       .line_size = summary->size.line_size,
-						       .module = module,
-						       .init_only = init_only,
-					       });
+	kc2c_symbols_add(&recording->departed, &query);
 	mutex_unlock(&collector->lock);
 }
 

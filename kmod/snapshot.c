@@ -78,6 +78,7 @@ static int add_symbols(struct kc2c_snapshot *snapshot, const struct kc2c_symbols
 	const struct kc2c_symbol_query query = {
 		.sites = section(snapshot, KC2C_A_SITES)->rows,
 		.nr_sites = section(snapshot, KC2C_A_SITES)->len,
+		.owners = section(snapshot, KC2C_A_OWNERS)->rows,
 		.frames = section(snapshot, KC2C_A_FRAMES)->rows,
 		.nr_frames = section(snapshot, KC2C_A_FRAMES)->len,
 		.line_size = snapshot->status.line_size,

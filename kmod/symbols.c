@@ -14,12 +14,18 @@
 
 #define MAX_SYMBOLS 65536U
 #define SEEN_BITS 12
+#define CODE_SHIFT 8 /* about the size of a function */
+
+struct span {
+	u64 start;
+	u64 size;
+};
 
 struct lookup {
 	struct kc2c_symbols *symbols;
 	const struct kc2c_symbol_query *query;
 	/* Direct-mapped caches, which spare most lookups and most repeats. */
-	u64 seen_addrs[1 << SEEN_BITS];
+	struct span seen_code[1 << SEEN_BITS];
 	u64 seen_lines[1 << SEEN_BITS];
 	u64 seen_symbols[1 << SEEN_BITS];
 	char text[KSYM_SYMBOL_LEN];
@@ -107,44 +113,58 @@ static bool is_wanted(const struct kc2c_symbol_query *query, u64 addr)
 	return kc2c_is_kernel(addr) && addr < (u64)PERF_CONTEXT_MAX;
 }
 
-/* Returns the end of the symbol that holds @addr, or 0 if none does. */
-static u64 look_up(struct lookup *lookup, u64 addr)
+/* Returns the symbol that holds @addr, which is empty if none does. */
+static struct span look_up(struct lookup *lookup, u64 addr)
 {
 	struct kc2c_symbols *symbols = lookup->symbols;
 	struct kc2c_symbol *symbol;
 
 	if (lookup->err || symbols->len >= MAX_SYMBOLS || !is_wanted(lookup->query, addr))
-		return 0;
+		return (struct span){};
 	lookup->err = reserve(symbols, 1);
 	if (lookup->err)
-		return 0;
+		return (struct span){};
 
 	cond_resched();
 	symbol = &symbols->items[symbols->len];
 	sprint_symbol(lookup->text, addr);
 	if (!parse_symbol(lookup->text, addr, symbol))
-		return 0;
+		return (struct span){};
 	mend_size(lookup->text, symbol);
 	if (!test_and_remember(lookup->seen_symbols, symbol->start))
 		symbols->len++;
-	return symbol->start + symbol->size;
+	return (struct span){ symbol->start, symbol->size };
 }
 
-static void look_up_once(struct lookup *lookup, u64 addr)
+static void look_up_code(struct lookup *lookup, u64 addr)
 {
-	if (!test_and_remember(lookup->seen_addrs, addr))
-		look_up(lookup, addr);
+	struct span *seen = &lookup->seen_code[hash_64(addr >> CODE_SHIFT, SEEN_BITS)];
+
+	if (addr - seen->start < seen->size)
+		return;
+	*seen = look_up(lookup, addr);
+	if (!seen->size)
+		*seen = (struct span){ addr, 1 };
+}
+
+/* The rest is known to be allocated, or is per-CPU. */
+static bool may_be_global(const struct kc2c_owner *owner)
+{
+	return owner->kind == KC2C_OWNER_UNKNOWN || owner->kind == KC2C_OWNER_IMAGE ||
+	       owner->kind == KC2C_OWNER_MODULE || owner->kind == KC2C_OWNER_VMALLOC ||
+	       owner->kind == KC2C_OWNER_PAGE;
 }
 
 static void look_up_line(struct lookup *lookup, u64 addr)
 {
 	const u64 start = ALIGN_DOWN(addr, lookup->query->line_size);
-	u64 next = start;
+	struct span span = { start };
 
 	if (test_and_remember(lookup->seen_lines, start))
 		return;
-	while (next && next - start < lookup->query->line_size)
-		next = look_up(lookup, next);
+	do {
+		span = look_up(lookup, span.start + span.size);
+	} while (span.size && span.start + span.size - start < lookup->query->line_size);
 }
 
 int kc2c_symbols_add(struct kc2c_symbols *symbols, const struct kc2c_symbol_query *query)
@@ -158,8 +178,9 @@ int kc2c_symbols_add(struct kc2c_symbols *symbols, const struct kc2c_symbol_quer
 	lookup->query = query;
 
 	for (u32 i = 0; i < query->nr_sites; i++) {
-		look_up_once(lookup, query->sites[i].ip);
-		look_up_line(lookup, query->sites[i].addr);
+		look_up_code(lookup, query->sites[i].ip);
+		if (may_be_global(&query->owners[query->sites[i].owner]))
+			look_up_line(lookup, query->sites[i].addr);
 	}
 
 	/*
@@ -167,8 +188,8 @@ int kc2c_symbols_add(struct kc2c_symbols *symbols, const struct kc2c_symbol_quer
 	 * A call that ends its function returns to the start of the next.
 	 */
 	for (u32 i = 0; i < query->nr_frames; i++) {
-		look_up_once(lookup, query->frames[i]);
-		look_up_once(lookup, query->frames[i] - 1);
+		look_up_code(lookup, query->frames[i]);
+		look_up_code(lookup, query->frames[i] - 1);
 	}
 
 	err = lookup->err;

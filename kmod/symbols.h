@@ -6,6 +6,7 @@
 #include <linux/module.h>
 
 #include <kc2c/summary.h>
+#include <uapi/kc2c_owner.h>
 
 /* All zeroes is empty. */
 struct kc2c_symbols {
@@ -18,6 +19,7 @@ struct kc2c_symbols {
 struct kc2c_symbol_query {
 	const struct kc2c_site *sites;
 	u32 nr_sites;
+	const struct kc2c_owner *owners;
 	const u64 *frames;
 	u32 nr_frames;
 	u32 line_size;

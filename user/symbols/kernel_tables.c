@@ -58,7 +58,22 @@ static u64 text_of(const struct symtab *symtab, u64 slide)
 	return text ? text->start + slide : 0;
 }
 
-/* Among a module's aliases the kernel takes the first, which may be an empty lock class key. */
+static bool is_contended(const struct profile *profile, const struct symbol *symbol)
+{
+	vec_for_each(site, &profile->sites) {
+		const u64 line = site->addr - site_offset(profile, site);
+
+		if (site->kind & KC2C_KIND_CONTENDED && line < symbol->start + symbol->size &&
+		    symbol->start < line + profile->meta.line_size)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Among a module's aliases the kernel takes the first, which may be an empty
+ * lock class key. Finding the others takes longer than all the rest of naming.
+ */
 static void replace_marker(struct symbol *symbol)
 {
 	const struct symtab *all = running_kallsyms(LISTING_RARE_VARIABLES);
@@ -81,7 +96,8 @@ static void name_from_snapshot(struct resolver *resolver)
 			.module = reported->module[0] ? reported->module : NULL,
 		};
 
-		if (symbol.module && symbol_is_marker(&symbol))
+		if (symbol.module && symbol_is_marker(&symbol) &&
+		    is_contended(resolver->profile, &symbol))
 			replace_marker(&symbol);
 		if (symbol.size)
 			*vec_push(&symtab.symbols) = symbol;
