@@ -156,6 +156,20 @@ TEST(only_a_recording_that_could_see_is_clean)
 	EXPECT_HAS(printed(profile, "--html"), "Could not see");
 }
 
+TEST(the_modules_own_contention_hides_nothing)
+{
+	struct profile *profile = start();
+
+	draft(profile, .kind = READ, .count = 5000);
+	profile->stats.discarded[KC2C_FILTER_OWN] = 9;
+	profile->stats.counts[KC2C_LOCAL_HITM] = 9;
+	profile->stats.contended = 9;
+	EXPECT_STREQ("clean", json_str(report_json(profile, ""), "/conclusion"));
+
+	profile->stats.discarded[KC2C_FILTER_OWN] = 2;
+	EXPECT_HAS(printed(profile, ""), "7 contended samples had no address");
+}
+
 TEST(stray_samples_are_called_that)
 {
 	struct profile *profile = start();

@@ -153,15 +153,17 @@ static void remark_on_silence(struct summary *summary, const struct profile *pro
 {
 	const u32 flags = profile->meta.flags;
 	const u64 loads = profile->stats.counts[KC2C_LOAD];
+	/* The module's contention for its own tables is in the totals, and on no line. */
+	const u64 own = profile->stats.discarded[KC2C_FILTER_OWN];
 
-	if (summary->totals.contended)
+	if (summary->totals.contended > own)
 		remark(summary, NOTE_BLIND,
 		       xasprintf("%s contended samples had no address or found no room.",
-				 grouped(summary->totals.contended)));
-	else if (profile->stats.contended)
+				 grouped(summary->totals.contended - own)));
+	else if (profile->stats.contended > own)
 		remark(summary, NOTE_BLIND,
 		       xasprintf("%s samples are contended in another way. Leave out --display.",
-				 grouped(profile->stats.contended)));
+				 grouped(profile->stats.contended - own)));
 	/* The software source keeps only suspects, and notes its own blindness. */
 	else if (!(flags & PROFILE_MEASURED))
 		return;
