@@ -4,9 +4,11 @@
 #include <sys/wait.h>
 
 #include "stress.h"
+#include "util/base.h"
 
 #define MAX_WAITS 1000
 #define CLIENTS 2
+#define MAX_PAUSE_US 60000000ULL
 
 void start_and_stop(u32 count)
 {
@@ -76,20 +78,26 @@ void load_and_unload(u32 count)
 	tell("%u cycles: running, owned, stopped and dumping in turn", count);
 }
 
-/* The pauses grow, so that the module is sooner or later free of dumps. */
+/* The pauses outgrow the dumps, so that the module is sooner or later free of them. */
 static void dump_until_unloaded(struct client *client)
 {
-	for (u64 pause = 20000; !client_command(client, KC2C_CMD_SNAPSHOT); pause *= 2) {
+	for (u64 factor = 1;; factor *= 2) {
+		const u64 began = monotonic_ns();
+
+		if (client_command(client, KC2C_CMD_SNAPSHOT))
+			exit(0);
 		check_snapshot(client);
-		usleep(random_below(pause));
+		usleep(random_below(min(factor * (monotonic_ns() - began) / 1000, MAX_PAUSE_US) +
+				    1));
 	}
-	exit(0);
 }
 
 void unload_under_clients(u32 count)
 {
 	u32 refusals = 0;
 	int status;
+
+	inject_in_background();
 
 	for (u32 i = 0; i < count; i++) {
 		struct client *client = connect_client();
@@ -108,8 +116,8 @@ void unload_under_clients(u32 count)
 		for (; (result = unload("kc2c")) == -EWOULDBLOCK; refusals++)
 			usleep(10000);
 		CHECK(!result);
-		while (wait(&status) > 0)
-			CHECK(!status);
+		for (int n = 0; n < CLIENTS; n++)
+			CHECK(wait(&status) > 0 && !status);
 	}
 	tell("%u unloads among dumping clients, after %u refusals", count, refusals);
 }
