@@ -60,6 +60,8 @@ void load_and_unload(u32 count)
 		NR_STATES
 	};
 
+	inject_in_background();
+
 	for (u32 i = 0; i < count; i++) {
 		struct client *client = connect_client();
 
