@@ -239,11 +239,6 @@ static int spe_open(const struct feeder_target *target, struct profile *about, v
 	return err;
 }
 
-static int spe_fd(void *state)
-{
-	return -1;
-}
-
 static int spe_step(void *state, struct sink *sink)
 {
 	collect(state, sink, true);
@@ -266,7 +261,6 @@ static void spe_close(void *opaque, struct sink *sink, struct profile *about)
 
 const struct feeder spe_feeder = {
 	.open = spe_open,
-	.fd = spe_fd,
 	.step = spe_step,
 	.close = spe_close,
 };

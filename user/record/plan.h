@@ -37,12 +37,10 @@ struct feeder_target {
 	pid_t command;
 };
 
-/* All calls come from one thread, which waits on the descriptor in between. */
+/* All calls come from one thread. */
 struct feeder {
 	/* Starts sampling. May add notes to @about, see struct plan. */
 	int (*open)(const struct feeder_target *target, struct profile *about, void **state);
-	/* Readable when step() has work; -1 if its timeout is enough. */
-	int (*fd)(void *state);
 	/* Does not block. Returns the milliseconds until the next call, or fails. */
 	int (*step)(void *state, struct sink *sink);
 	/* Stops sampling, hands over the rest, may add notes, and frees @state. */

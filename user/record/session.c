@@ -25,7 +25,6 @@ struct session {
 
 	void *feed; /* the state of plan.feeder, while it runs */
 	u64 feed_due_ns;
-	bool feed_is_ready;
 	struct maps *maps;
 	struct watcher *watcher;
 	struct counters *counters;
@@ -205,17 +204,15 @@ static int step_feed(struct session *session)
 
 int session_poll(struct session *session, struct pollfd *fds, u32 nr_fds, int timeout_ms)
 {
-	struct pollfd all[SESSION_MAX_FDS + 2] = {
+	struct pollfd all[SESSION_MAX_FDS + 1] = {
 		{ .fd = watcher_fd(session->watcher), .events = POLLIN },
-		{ .fd = session->feed ? session->setup.plan.feeder->fd(session->feed) : -1,
-		  .events = POLLIN },
 	};
 	int ready = 0;
 
 	if (session->feed) {
 		int err = 0, due_ms;
 
-		if (session->feed_is_ready || monotonic_ns() >= session->feed_due_ns)
+		if (monotonic_ns() >= session->feed_due_ns)
 			err = step_feed(session);
 		if (err)
 			return err;
@@ -225,15 +222,14 @@ int session_poll(struct session *session, struct pollfd *fds, u32 nr_fds, int ti
 	}
 
 	for (u32 i = 0; i < nr_fds; i++)
-		all[2 + i] = (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events };
-	if (poll(all, 2 + nr_fds, timeout_ms) < 0 && errno != EINTR)
+		all[1 + i] = (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events };
+	if (poll(all, 1 + nr_fds, timeout_ms) < 0 && errno != EINTR)
 		return fail_errno("poll");
 
 	if (all[0].revents)
 		watcher_drain(session->watcher);
-	session->feed_is_ready = all[1].revents;
 	for (u32 i = 0; i < nr_fds; i++) {
-		fds[i].revents = all[2 + i].revents;
+		fds[i].revents = all[1 + i].revents;
 		ready += !!fds[i].revents;
 	}
 	return ready;

@@ -200,11 +200,6 @@ static int soft_step(void *state, struct sink *sink)
 		       MAX_STEP_MS);
 }
 
-static int soft_fd(void *state)
-{
-	return -1;
-}
-
 static void soft_free(struct soft *soft)
 {
 	ticks_close(&soft->ticks);
@@ -298,7 +293,6 @@ static void soft_close(void *state, struct sink *sink, struct profile *about)
 
 static const struct feeder soft_feeder = {
 	.open = soft_open,
-	.fd = soft_fd,
 	.step = soft_step,
 	.close = soft_close,
 };
