@@ -217,9 +217,11 @@ static noinline u64 page_tag(const struct kc2c_owners *owners, unsigned long add
 
 u64 kc2c_owner_tag(const struct kc2c_owners *owners, u64 addr, u64 phys)
 {
+	const union kc2c_tag own_stack = { .kind = KC2C_OWNER_STACK };
+
 	/* In task context, the sample was submitted and is of some other task. */
 	if (addr - (unsigned long)task_stack_page(current) < THREAD_SIZE && !in_task())
-		return (union kc2c_tag){ .kind = KC2C_OWNER_STACK }.word;
+		return own_stack.word;
 	return page_tag(owners, addr, phys);
 }
 

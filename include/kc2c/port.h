@@ -68,7 +68,7 @@ typedef __s64 s64;
 #define ilog2(x) (63 - __builtin_clzll(x))
 #define rounddown_pow_of_two(x) (1UL << ilog2(x))
 #define cond_resched() ((void)0)
-#define data_race(expr) (expr)
+#define data_race(expr) (expr) /* only the handler races */
 #define kc2c_sort qsort
 
 #endif
