@@ -135,7 +135,7 @@ function commands() {
 	bound("stop, stripped program", "stripped_stop_minsn", 1000)
 	bound("stop, program with DWARF", "user_stop_minsn", 1000)
 	bound("top, one refresh", "refresh_minsn", 1000)
-	bound("doctor", "doctor_minsn", 1000)
+	bound("doctor, seconds in the guest", "doctor_s")
 }
 
 END {
