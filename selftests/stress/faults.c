@@ -72,7 +72,7 @@ static void fail_each(const struct operation *operation, struct client *client, 
 	}
 	close(control);
 	CHECK(nth > 1);
-	tell("%s: failed each of %u allocations", operation->name, nth - 1);
+	tell("%s: failed each of %u allocations and copies", operation->name, nth - 1);
 }
 
 static int send_start(struct client *client)
