@@ -76,8 +76,6 @@ function side_by_side() {
 	compare("... with stacks and the driver's unwinding", "ours", "theirs")
 	compare("Transfers for 1,000 samples (emulated)", "plain_kc2c_transfers", "plain_perf_transfers", 10)
 
-	# stop needs the guest. Its instructions are timed at the pace of the report, which runs in both.
-	derive("pace", "large_text_ms", "/", "large_report_minsn")
 	derive("stop", "large_stop_minsn", "*", "pace")
 	derive("ours", "stop", "+", "large_text_ms")
 	compare("Last sample to report, ms (stop estimated)", "ours", "perf_report_ms", 20)
@@ -93,8 +91,10 @@ function side_by_side() {
 function alone() {
 	heading("Measure | kc2c | At most")
 	bound("Samples in the long recording (emulated)", "samples")
+	bound("... % of them dropped", "dropped")
 	bound("Report on its perf.data with the kernel's DWARF, ms", "dwarf_ms", 1000)
 	bound("kc2c's own lines in its top 20 (emulated)", "own_lines", 0)
+	bound("doctor, seconds in the guest (emulated)", "doctor_s")
 	bound("CPUs with tables on another node (emulated)", "remote_tables", 0)
 	bound("Classify and insert, hot line, ns", "hot_ns", 25)
 	bound("... with constant eviction", "evicting_ns", 100)
@@ -115,6 +115,11 @@ function command(label, name) {
 		figure("large_" name "_ms") " |"
 }
 
+function counted(label, name) {
+	derive("ms", name "_minsn", "*", "pace")
+	print "| " label " | " figure(name "_minsn") " | " figure("ms") " |"
+}
+
 function commands() {
 	heading("Command, ms | Small profile | With stacks | Long recording")
 	command("report", "text")
@@ -127,18 +132,19 @@ function commands() {
 	command("diff", "diff")
 	command("top FILE, first screen", "top")
 
-	heading("Command (emulated) | Million instructions | At most")
-	bound("start", "start_minsn", 1000)
-	bound("status", "status_minsn", 1000)
-	bound("stop, small profile", "small_stop_minsn", 1000)
-	bound("stop, long recording", "large_stop_minsn", 1000)
-	bound("stop, stripped program", "stripped_stop_minsn", 1000)
-	bound("stop, program with DWARF", "user_stop_minsn", 1000)
-	bound("top, one refresh", "refresh_minsn", 1000)
-	bound("doctor, seconds in the guest", "doctor_s")
+	heading("Command | Million instructions (emulated) | Estimated ms")
+	counted("start", "start")
+	counted("status", "status")
+	counted("stop, small profile", "small_stop")
+	counted("stop, long recording", "large_stop")
+	counted("stop, stripped program", "stripped_stop")
+	counted("stop, program with DWARF", "user_stop")
+	counted("top, one refresh", "refresh")
 }
 
 END {
+	# What needs the guest is timed at the pace of a report, which runs both there and here.
+	derive("pace", "large_text_ms", "/", "large_report_minsn")
 	side_by_side()
 	alone()
 	commands()
