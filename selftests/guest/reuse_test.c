@@ -43,7 +43,6 @@ static bool squat_before_cgroup(const char *path)
 	reused = fixture_plant(before, "squat").start == fixture_plant(after, "cgroup").start;
 	close(after);
 	close(before);
-	remove_cgroup(path);
 	return reused;
 }
 
@@ -58,10 +57,14 @@ static void __attribute__((__constructor__)) record(void)
 	exhaustive_start();
 	fixture_command(fixture, "churn %d %d", CYCLES, ROUNDS);
 	for (int i = 0; i < SQUATS; i++) {
+		if (i)
+			remove_cgroup(path);
 		snprintf(path, sizeof(path), "/newcomer%d", i);
 		cgroups_reused += squat_before_cgroup(path);
 	}
+	/* Only a cgroup that sees an epoch end has a name, and the last one is sure to. */
 	exhaustive_stop();
+	remove_cgroup(path);
 
 	profile_init(&profile);
 	if (profile_load("kc2c.data", &(struct naming_options){}, &profile))
