@@ -24,14 +24,13 @@ static __always_inline struct kc2c_sample read_sample(const struct kc2c_counter 
 						      struct pt_regs *regs)
 {
 	const u64 valid = data->sample_flags;
+	const u64 data_src = valid & PERF_SAMPLE_DATA_SRC ? data->data_src.val : 0;
 
 	return (struct kc2c_sample){
 		.addr = valid & PERF_SAMPLE_ADDR ? data->addr : 0,
 		.phys = valid & PERF_SAMPLE_PHYS_ADDR ? data->phys_addr : 0,
 		.ip = instruction_pointer(regs),
-		.data_src = counter->data_src			 ?:
-				    valid & PERF_SAMPLE_DATA_SRC ? data->data_src.val :
-								   0,
+		.data_src = counter->data_src ?: data_src,
 		.pid = task_tgid_nr(current),
 		.tid = task_pid_nr(current),
 		.latency = valid & PERF_SAMPLE_WEIGHT_TYPE ? data->weight.var1_dw : 0,

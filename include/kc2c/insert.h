@@ -77,7 +77,7 @@ static __always_inline u32 kc2c_table_admit(struct kc2c_table *table,
 
 /*
  * The second step: writes @sample to the table's free entry. The caller may
- * then fill in its physical address and its tag, and must commit it.
+ * then fill in its physical address and its tag, and commits or discards it.
  */
 static __always_inline struct kc2c_entry *kc2c_table_draft(struct kc2c_table *table,
 							   const struct kc2c_sample *sample,
